@@ -1,0 +1,1 @@
+"""Turns a truth table into a small, proven circuit."""

@@ -1,0 +1,1 @@
+"""Espresso, DNF and CNF sizes, to set beside ours."""

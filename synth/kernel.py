@@ -1,0 +1,98 @@
+"""How hot loops are compiled, and the few primitives that they share."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.extending import intrinsic
+
+from semsynth.bits import Words
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls: it releases the GIL and is cached on disk."""
+    # numba's cache misses edits to what a kernel calls in other files, so their text names it.
+    texts = b"".join(_digest(path) for path in sorted(_source_files(function, set())))
+    folder = platformdirs.user_cache_path("semsynth") / hashlib.sha256(texts).hexdigest()[:16]
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(Path(usual, folder.name) if usual else folder)
+    try:
+        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile a step of a kernel. It must not allocate: arrays go without reference counts."""
+    return numba.njit(
+        function,
+        forceinline=True,
+        error_model="numpy",
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        _nrt=False,
+    )
+
+
+@cache
+def _digest(path: str) -> bytes:
+    return hashlib.sha256(Path(path).read_bytes()).digest()
+
+
+def _source_files(function: Any, found: set[str]) -> set[str]:
+    """The function's file, and those of the compiled functions that its module imports."""
+    if (path := inspect.getfile(function)) not in found:
+        found.add(path)
+        for value in list(function.__globals__.values()):
+            if source := getattr(value, "py_func", None) or getattr(value, "_defn", None):
+                _source_files(source, found)
+    return found
+
+
+@intrinsic
+def popcount(typing_context: Any, word: Any) -> Any:
+    """How many bits of a uint64 are set, as an int64."""
+    return numba.int64(numba.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, word: Any) -> Any:
+    """The position of a uint64's lowest set bit, or 64."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(numba.boolean, False))
+
+    return numba.int64(numba.uint64), generate
+
+
+def random_state(*seeds: int) -> Words:
+    """The state of a kernel's generator. Different `seeds` give independent streams."""
+    return np.random.SeedSequence(seeds).generate_state(1, np.uint64)
+
+
+@inlined
+def random_word(state: Words) -> np.uint64:
+    """The next 64 bits of SplitMix64."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    word = state[0]
+    word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return word ^ word >> np.uint64(31)
+
+
+@inlined
+def random_below(state: Words, limit: int) -> np.int64:
+    """An integer from 0 to `limit` - 1, for limits below 2^32."""
+    return np.int64((random_word(state) >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
+
+
+@inlined
+def random_fraction(state: Words) -> float:
+    """A number from 0 up to 1."""
+    return np.int64(random_word(state) >> np.uint64(11)) * 2.0**-53

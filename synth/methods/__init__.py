@@ -1,0 +1,1 @@
+"""Spec to Netlist: one module per method."""

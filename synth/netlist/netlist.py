@@ -1,0 +1,68 @@
+"""A combinational circuit of two-input gates or of LUTs.
+
+Node 0 is the constant 0, nodes 1 to n are the inputs in the table's column order, and the gates
+follow, each after its fan-ins. A literal is 2 * node, plus 1 if inverted: 7 is NOT node 3.
+A gate's table has bit k set if it is 1 when its fan-ins spell k, fan-in 0 being the low bit.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+FALSE, TRUE = 0, 1  # literals
+AND, XOR = 0b1000, 0b0110  # tables
+
+
+@dataclass(frozen=True, eq=False)
+class Netlist:
+    """`fanins` is [gate, pin] of literals, `tables` is [gate], and `outputs` are literals.
+
+    With two pins every table is AND or XOR, and inverters are free. With more the gates are LUTs,
+    whose unused pins come last and are FALSE.
+    """
+
+    num_inputs: int
+    fanins: NDArray[np.int32]
+    tables: NDArray[np.uint64]
+    outputs: NDArray[np.int32]
+
+    @property
+    def size(self) -> int:
+        return len(self.tables)
+
+    @property
+    def first_gate(self) -> int:
+        return 1 + self.num_inputs
+
+    @property
+    def num_pins(self) -> int:
+        return self.fanins.shape[1]
+
+    @cached_property
+    def levels(self) -> NDArray[np.int32]:
+        """For each node, the most gates on a path from an input, itself included."""
+        levels = [0] * self.first_gate
+        for nodes in (self.fanins >> 1).tolist():
+            levels.append(1 + max([levels[node] for node in nodes]))
+        return np.array(levels, np.int32)
+
+    @property
+    def depth(self) -> int:
+        return int(self.levels[self.outputs >> 1].max())
+
+    def swept(self) -> "Netlist":
+        """The same circuit without the gates that no output depends on."""
+        first, sources = self.first_gate, (self.fanins >> 1).tolist()
+        needed = [True] * first + [False] * self.size
+        for node in (self.outputs >> 1).tolist():
+            needed[node] = True
+        for gate in reversed(range(self.size)):
+            if needed[first + gate]:
+                for node in sources[gate]:
+                    needed[node] = True
+        kept = np.array(needed[first:], np.bool_)
+        renamed = (2 * np.cumsum(needed) - 2).astype(np.int32)
+        fanins, outputs = (renamed[old >> 1] | old & 1 for old in (self.fanins[kept], self.outputs))
+        return Netlist(self.num_inputs, fanins, self.tables[kept], outputs)

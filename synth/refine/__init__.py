@@ -1,0 +1,1 @@
+"""Netlist to smaller Netlist: the annealer and its moves."""

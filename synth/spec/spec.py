@@ -1,0 +1,103 @@
+"""A table as its author wrote it: named ports, and rows that may each cover many inputs."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import Words, all_rows, pack
+from semsynth.errors import LimitError
+from semsynth.spec.table import Table
+
+MAX_LISTED_INPUTS = 20
+
+
+class Cell(IntEnum):
+    """What a row says in one column."""
+
+    ZERO = 0
+    ONE = 1
+    FREE = 2  # an input: either value; an output: don't-care
+    SILENT = 3  # outputs only: the row says nothing about this output
+
+
+def bus(name: str, width: int) -> tuple[str, ...]:
+    """The column names of a bus, most significant first: x[2], x[1], x[0]."""
+    return tuple(f"{name}[{bit}]" for bit in reversed(range(width)))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Spec:
+    """Ports and rows. `cubes` is [row, input] and `values` is [row, output], both of `Cell`s.
+
+    The order of rows never matters. For one output on one input value, among the rows that match:
+    a ZERO makes it 0; otherwise a FREE makes it don't-care; otherwise a ONE makes it 1; otherwise
+    it is `unlisted`. Readers refuse a ZERO that meets a ONE. If `exclusive`, an output is instead
+    the XOR of the matching rows that have a ONE for it.
+    """
+
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    cubes: NDArray[np.uint8]
+    values: NDArray[np.uint8]
+    unlisted: Cell = Cell.ZERO
+    exclusive: bool = False
+    source: str = "table"  # the file as the user named it
+    lines: NDArray[np.int32] | None = None  # each row's line in that file
+    notes: tuple[str, ...] = ()  # what the user should know about how it was read
+
+    @classmethod
+    def from_table(cls, table: Table, source: str = "table") -> "Spec":
+        """The table's rows, on the buses `x` and `y`. Rows that it lacks are don't-care."""
+        inputs, on, care = table.bits()
+        return cls(
+            inputs=bus("x", table.num_inputs),
+            outputs=bus("y", table.num_outputs),
+            cubes=np.ascontiguousarray(inputs.T, np.uint8),
+            values=np.ascontiguousarray(np.where(care, on, np.uint8(Cell.FREE)).T),
+            unlisted=Cell.FREE,
+            source=source,
+        )
+
+    @property
+    def num_inputs(self) -> int:
+        return len(self.inputs)
+
+    @property
+    def num_outputs(self) -> int:
+        return len(self.outputs)
+
+    @cached_property
+    def table(self) -> Table:
+        """The complete table, with a row for every input value."""
+        if self.num_inputs > MAX_LISTED_INPUTS:
+            raise LimitError(
+                f"{self.source}: {self.num_inputs} inputs are too many to list every row "
+                f"(the limit is {MAX_LISTED_INPUTS}); use --method auto"
+            )
+        num_rows = 1 << self.num_inputs
+        zero, one, free = (self.covered(cell) for cell in (Cell.ZERO, Cell.ONE, Cell.FREE))
+        unlisted = pack(np.ones(num_rows, np.bool_)) & ~(zero | one | free)
+        on = (one & ~free & ~zero) | (unlisted if self.unlisted == Cell.ONE else np.uint64(0))
+        off = zero | (unlisted if self.unlisted == Cell.ZERO else np.uint64(0))
+        return Table(pack(all_rows(self.num_inputs)), on, on | off, num_rows)
+
+    def covered(self, cell: Cell) -> Words:
+        """For each output, the input values matched by a row that has `cell` for it."""
+        merge = np.bitwise_xor if self.exclusive else np.bitwise_or
+        marks = np.packbits(self.values == cell, axis=1, bitorder="little")
+        grid = np.zeros((1 << self.num_inputs, marks.shape[1]), np.uint8)
+        marked = marks.any(axis=1)
+        single = (self.cubes != Cell.FREE).all(axis=1)
+        numbers = np.zeros(np.count_nonzero(marked & single), np.int64)
+        for column in self.cubes[marked & single].T:
+            numbers = numbers << 1 | column
+        merge.at(grid, numbers, marks[marked & single])
+        by_input = grid.reshape((2,) * self.num_inputs + (-1,))
+        for row in np.flatnonzero(marked & ~single):
+            matched = by_input[tuple((0, 1, slice(None))[bit] for bit in self.cubes[row].tolist())]
+            merge(matched, marks[row], out=matched)
+        by_output = np.ascontiguousarray(grid.T)
+        return np.stack([pack(by_output[k // 8] & 1 << k % 8) for k in range(self.num_outputs)])
