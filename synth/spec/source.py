@@ -1,0 +1,58 @@
+"""A file's contents, with the name that messages use for it."""
+
+import io
+import sys
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from semsynth.errors import InputError
+from semsynth.spec.limits import MAX_FILE_BYTES
+
+STANDARD_INPUT = "-"
+_QUOTED_CHARACTERS = 40
+
+
+def quote(text: str) -> str:
+    """A user's text for a message: on one line, and not too long."""
+    return repr(text if len(text) <= _QUOTED_CHARACTERS else text[:_QUOTED_CHARACTERS] + "...")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `1,024 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: bytes
+
+    @classmethod
+    def load(cls, path: str) -> "Source":
+        """The file at `path`, or standard input for `-`."""
+        piped = path == STANDARD_INPUT
+        name = "stdin" if piped else path
+        try:
+            with nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"cannot read the file: {error.strerror}", name) from None
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes", name)
+        if not data:
+            raise InputError("the file is empty", name)
+        return cls(name, data)
+
+    @cached_property
+    def text(self) -> str:
+        """The contents, with every line ending in a plain newline."""
+        if b"\0" in self.data:
+            raise self.error(
+                "this is not UTF-8 text; save it as UTF-8, or give --format bin for a raw ROM image"
+            )
+        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig", "replace").read()
+
+    def error(self, message: str, line: int | None = None) -> InputError:
+        return InputError(message, self.name, line)
