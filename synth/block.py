@@ -101,10 +101,10 @@ def nonzero_words(typing_context: Any, block: Any) -> Any:
 
 @intrinsic
 def folded(typing_context: Any, block: Any) -> Any:
-    """The OR of the block's words."""
+    """The XOR of the block's words: a hash that is linear in the rows."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        name = f"llvm.vector.reduce.or.v{WORDS_PER_BLOCK}i64"
+        name = f"llvm.vector.reduce.xor.v{WORDS_PER_BLOCK}i64"
         kind = ir.FunctionType(_WORD, [_VECTOR])
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 

@@ -1,0 +1,52 @@
+"""What the annealer must keep true while it shrinks a circuit."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import Words, pack, unpack
+from semsynth.block import as_blocks
+from semsynth.spec import Table
+
+NO_DEADLINE = 1 << 24
+
+
+class Rows(NamedTuple):
+    """Input values, and where each output must be 1 and 0: [vector, word], in whole blocks.
+
+    Listed rows have a vector per input. Cube rows have two: where the input is certainly 1, then
+    where it is certainly 0. They are simulated in three values, and an output must be certain.
+    """
+
+    inputs: Words
+    on: Words
+    off: Words
+
+    @classmethod
+    def listed(cls, table: Table) -> "Rows":
+        return cls.shuffled(table.inputs, table.on, table.off)
+
+    @classmethod
+    def shuffled(cls, inputs: Words, on: Words, off: Words) -> "Rows":
+        """The rows that constrain an output, in an order that makes any block a fair sample."""
+        num_rows = 64 * on.shape[1]
+        kept = np.flatnonzero(unpack(np.bitwise_or.reduce(on | off), num_rows))
+        np.random.default_rng(0).shuffle(kept)
+        return cls(
+            *(
+                as_blocks(np.stack([pack(unpack(vector, num_rows)[kept]) for vector in vectors]))
+                for vectors in (inputs, on, off)
+            )
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Rows to agree with, the gates allowed, and the levels that the ports must keep to."""
+
+    rows: Rows
+    xor: bool = True
+    deadlines: int | NDArray[np.int32] = NO_DEADLINE  # for all outputs, or for each
+    arrivals: int | NDArray[np.int32] = 0  # for all inputs, or for each
