@@ -1,0 +1,1 @@
+"""Circuits of look-up tables: mapping, starts, and what FPGA families offer."""

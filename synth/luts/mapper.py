@@ -1,0 +1,214 @@
+"""Covers a gate netlist with LUTs, by priority cuts.
+
+Each gate keeps its few best cuts, made from those of its fan-ins, and the best cuts that the
+outputs reach are the LUTs. Passes rank cuts first by depth, then, within the depth allowed, by area
+flow, and last by the exact number of LUTs that a cut adds. After Mishchenko, Cho, Chatterjee and
+Brayton, "Combinational and sequential mapping with priority cuts", ICCAD 2007.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.kernel import inlined, kernel
+from semsynth.luts.builder import LutBuilder
+from semsynth.luts.truth import all_ones, pin_tables
+from semsynth.netlist import AND, FALSE, Netlist
+
+NUM_CUTS = 12
+UNBOUNDED = 1 << 30
+
+# A cut's rank is its area flow plus these prices for each level and each leaf.
+DEPTH_PASSES = ((1e9, 1e6), (1e9, 1e-3))
+FLOW_PASSES = ((1e-2, 1e-3),) * 2
+NUM_EXACT_PASSES = 2
+
+
+class _Cover(NamedTuple):
+    """Arrays by node. A cut lists its leaves in falling order, padded with at least one 0."""
+
+    cuts: NDArray[np.int32]  # [node, rank, leaf]; rank 0 is chosen, and the last is the node itself
+    level: NDArray[np.int32]
+    required: NDArray[np.int32]  # the highest level that keeps the depth bound
+    readers: NDArray[np.int32]  # among the chosen LUTs and the outputs
+    flow: NDArray[np.float64]  # the LUTs of the node's cone, divided among their readers
+
+
+def map_to_luts(netlist: Netlist, num_pins: int, max_depth: int | None) -> Netlist:
+    """Few LUTs within `max_depth` levels, or within the fewest found if that is out of reach."""
+    first, num_nodes = netlist.first_gate, netlist.first_gate + netlist.size
+    sources, roots = np.ascontiguousarray(netlist.fanins >> 1), netlist.outputs >> 1
+    cover = _Cover(
+        cuts=np.zeros((num_nodes, NUM_CUTS + 1, num_pins + 1), np.int32),
+        level=np.zeros(num_nodes, np.int32),
+        required=np.full(num_nodes, UNBOUNDED, np.int32),
+        readers=np.zeros(num_nodes, np.int32),
+        flow=np.zeros(num_nodes),
+    )
+    cover.cuts[:, NUM_CUTS, 0] = np.arange(num_nodes)
+    cover.cuts[first:, 0, :2] = np.sort(sources)[:, ::-1]
+    expected_readers = np.bincount(np.append(sources, roots), minlength=num_nodes).clip(1.0)
+
+    def settle() -> None:
+        depth = UNBOUNDED if max_depth is None else max(max_depth, int(cover.level[roots].max()))
+        cover.required[:], cover.readers[:] = UNBOUNDED, np.bincount(roots, minlength=num_nodes)
+        cover.required[roots] = depth
+        _trace_back(cover, first)
+
+    for prices in DEPTH_PASSES + FLOW_PASSES:
+        _rank_cuts(cover, sources, expected_readers, *prices, np.zeros(NUM_CUTS + 1))
+        settle()
+        expected_readers = ((expected_readers + 2 * cover.readers) / 3).clip(1.0)
+    for _ in range(NUM_EXACT_PASSES):
+        _recover_area(cover, first, np.zeros(num_nodes, np.int32))
+        settle()
+    return _chosen_luts(netlist, cover, num_pins)
+
+
+def _chosen_luts(netlist: Netlist, cover: _Cover, num_pins: int) -> Netlist:
+    builder = LutBuilder(netlist.num_inputs, num_pins)
+    first, fanins, tables = netlist.first_gate, netlist.fanins.tolist(), netlist.tables.tolist()
+    copies = dict(enumerate([FALSE, *builder.inputs]))
+    for root in (first + np.flatnonzero(cover.readers[first:])).tolist():
+        leaves = np.trim_zeros(cover.cuts[root, 0].tolist())
+        ones = all_ones(len(leaves))
+        known = dict(zip(leaves, pin_tables(len(leaves)), strict=True)) | {0: 0}
+        waiting = [root]
+        while waiting:
+            pins = fanins[waiting[-1] - first]
+            if missing := [pin >> 1 for pin in pins if pin >> 1 not in known]:
+                waiting += missing
+                continue
+            node = waiting.pop()
+            a, b = (known[pin >> 1] ^ ones * (pin & 1) for pin in pins)
+            known[node] = a & b if tables[node - first] == AND else a ^ b
+        copies[root] = builder.lut([copies[leaf] for leaf in leaves], known[root])
+    return builder.finish([copies[out >> 1] ^ out & 1 for out in netlist.outputs.tolist()])
+
+
+@kernel
+def _rank_cuts(
+    cover: _Cover,
+    sources: NDArray,
+    expected_readers: NDArray,
+    level_price: float,
+    leaf_price: float,
+    ranks: NDArray,
+) -> None:
+    """Rebuild each gate's cuts. Its last choice competes too, so one is always shallow enough."""
+    cuts, first = cover.cuts, len(cover.cuts) - len(sources)
+    trial = cuts[0, 0]  # the constant has no cuts of its own
+    for node in range(first, len(cuts)):
+        kept, left, right = cuts[node], sources[node - first, 0], sources[node - first, 1]
+        count = 0
+        for pair in range(-1, (NUM_CUTS + 1) ** 2):
+            a = cuts[left, pair // (NUM_CUTS + 1)] if pair >= 0 else kept[0]
+            b = cuts[right, pair % (NUM_CUTS + 1)] if pair >= 0 else kept[0]
+            size = _unite(a, b, trial) if a[0] and b[0] else 0
+            if size == 0:
+                continue
+            level = _level_of(cover, trial)
+            if count and level > cover.required[node]:
+                continue
+            rank = _flow_of(cover, trial) + level_price * level + leaf_price * size
+            count = _insert(kept, ranks, count, trial, rank)
+        for index in range(count, NUM_CUTS):
+            kept[index, 0] = 0
+        cover.level[node] = _level_of(cover, kept[0])
+        cover.flow[node] = _flow_of(cover, kept[0]) / expected_readers[node]
+
+
+@inlined
+def _unite(a: NDArray, b: NDArray, union: NDArray) -> int:
+    """Write the leaves of both cuts to `union`, and return their number, or 0 if too many."""
+    in_a = in_b = size = 0
+    for pin in range(len(union)):
+        leaf = union[pin] = max(a[in_a], b[in_b])
+        size += leaf != 0
+        in_a += leaf != 0 and a[in_a] == leaf
+        in_b += leaf != 0 and b[in_b] == leaf
+    return size if size < len(union) else 0
+
+
+@inlined
+def _insert(kept: NDArray, ranks: NDArray, count: int, cut: NDArray, rank: float) -> int:
+    """Put a cut in its place, unless a better one needs only its leaves. Returns the new count."""
+    place = 0
+    while place < count and ranks[place] <= rank:
+        shared = 0
+        for leaf in cut:
+            shared += leaf != 0 and kept[place, shared] == leaf
+        if kept[place, shared] == 0:
+            return count
+        place += 1
+    if place == NUM_CUTS:
+        return count
+    for index in range(min(count, NUM_CUTS - 1), place - 1, -1):
+        ranks[index] = ranks[index - 1] if index > place else rank
+        for pin in range(len(cut)):
+            kept[index, pin] = kept[index - 1, pin] if index > place else cut[pin]
+    return min(count + 1, NUM_CUTS)
+
+
+@inlined
+def _level_of(cover: _Cover, cut: NDArray) -> int:
+    level = 0
+    for leaf in cut:
+        level = max(level, cover.level[leaf])
+    return level + 1
+
+
+@inlined
+def _flow_of(cover: _Cover, cut: NDArray) -> float:
+    flow = 1.0
+    for leaf in cut:
+        flow += cover.flow[leaf]
+    return flow
+
+
+@kernel
+def _trace_back(cover: _Cover, first: int) -> None:
+    """Carry readers and required levels from the outputs down through the chosen cuts."""
+    for node in range(len(cover.cuts) - 1, first - 1, -1):
+        if cover.readers[node]:
+            for leaf in cover.cuts[node, 0]:
+                cover.readers[leaf] += 1
+                cover.required[leaf] = min(cover.required[leaf], cover.required[node] - 1)
+
+
+@kernel
+def _recover_area(cover: _Cover, first: int, queue: NDArray) -> None:
+    """Give each gate the cut that adds the fewest LUTs to those already in use."""
+    for node in range(first, len(cover.cuts)):
+        kept, in_use = cover.cuts[node], cover.readers[node] > 0
+        if in_use:
+            _count_readers(cover, kept[0], -1, first, queue)
+        best, fewest = 0, UNBOUNDED
+        for index in range(NUM_CUTS):
+            if kept[index, 0] and _level_of(cover, kept[index]) <= cover.required[node]:
+                added = _count_readers(cover, kept[index], 1, first, queue)
+                _count_readers(cover, kept[index], -1, first, queue)
+                if added < fewest:
+                    best, fewest = index, added
+        for pin in range(kept.shape[1]):
+            kept[0, pin], kept[best, pin] = kept[best, pin], kept[0, pin]
+        cover.level[node] = _level_of(cover, kept[0])
+        if in_use:
+            _count_readers(cover, kept[0], 1, first, queue)
+
+
+@inlined
+def _count_readers(cover: _Cover, cut: NDArray, change: int, first: int, queue: NDArray) -> int:
+    """Add or remove a reader of a cut's leaves. Returns how many LUTs come into use or leave it."""
+    done = found = 0
+    while True:
+        for leaf in cut:
+            cover.readers[leaf] += change
+            if leaf >= first and cover.readers[leaf] == (change > 0):
+                queue[found] = leaf
+                found += 1
+        if done == found:
+            return found
+        cut = cover.cuts[queue[done], 0]
+        done += 1

@@ -1,0 +1,117 @@
+"""LUT circuits read straight off a table's decision diagram.
+
+Shannon's decomposition puts the last few variables into LUTs, and selects among those with 4:1
+multiplexers. Functional decomposition (Ashenhurst, Curtis) works from the top instead: where the
+first variables lead to few distinct cofactors, LUTs encode which, and the code replaces them.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from semsynth.luts.builder import LutBuilder
+from semsynth.luts.truth import MUX, pin_tables
+from semsynth.methods.bdd import good_diagrams
+from semsynth.methods.diagram import Diagram
+from semsynth.netlist import Netlist
+from semsynth.spec import Table
+
+ORDERING_WORK = 1_000_000
+
+
+def lut_starts(table: Table, *, num_pins: int) -> Iterator[Netlist]:
+    """Shannon's circuit for a complete table, and a functional decomposition if that is smaller."""
+    builder = LutBuilder(table.num_inputs, num_pins)
+    forms = Decomposer(table, builder)
+    shannon, functional = forms.shannon(num_pins), forms.functional()
+    if builder.cost(functional) < builder.cost(shannon):
+        yield builder.finish(functional)
+    yield builder.finish(shannon)
+
+
+class Decomposer:
+    """Builds a table's outputs in several ways. Edges are those of `Diagram`."""
+
+    def __init__(self, table: Table, builder: LutBuilder) -> None:
+        self._diagram: Diagram = good_diagrams(table, xor=True, work=ORDERING_WORK, limit=1)[0]
+        self._builder = builder
+        self._variables = [builder.inputs[index] for index in self._diagram.order]
+        self._built: dict[tuple[int, int, int], int] = {}
+
+    def shannon(self, leaf_pins: int) -> list[int]:
+        """The outputs, as multiplexers over LUTs of `leaf_pins` variables."""
+        return [self._selected(0, root, leaf_pins) for root in self._diagram.roots]
+
+    def functional(self) -> list[int]:
+        """The outputs, each as a cascade of encoders for as long as codes are shorter."""
+        return [self._encoded(root) for root in self._diagram.roots]
+
+    def _cofactors(self, level: int, edges: Sequence[int]) -> list[int]:
+        """The edges' low children, then their high ones: the level's variable is the last pin."""
+        nodes = self._diagram.levels[level]
+        return [nodes[edge >> 1][side] ^ edge & 1 for side in (0, 1) for edge in edges]
+
+    def _selected(self, level: int, edge: int, leaf_pins: int) -> int:
+        key = level, edge & ~1, leaf_pins
+        if key not in self._built:
+            above_leaves = len(self._variables) - level - leaf_pins
+            step = 2 - above_leaves % 2 if above_leaves > 0 else len(self._variables) - level
+            edges = [edge & ~1]
+            for below in range(level, level + step):
+                edges = self._cofactors(below, edges)
+            pins = self._variables[level : level + step]
+            if above_leaves > 0:
+                data = [self._selected(level + step, child, leaf_pins) for child in edges]
+                self._built[key] = self._mux(pins, data)
+            else:
+                self._built[key] = self._builder.lut(pins, _table(edges))
+        return self._built[key] ^ edge & 1
+
+    def _encoded(self, root: int) -> int:
+        builder = self._builder
+        pins: list[int] = []
+        edges = [root]  # the cofactor for each value of the pins
+        for level, variable in enumerate(self._variables):
+            children = self._cofactors(level, edges)
+            if children[: len(edges)] == children[len(edges) :]:
+                edges = children[: len(edges)]
+                continue
+            if len(pins) == builder.num_pins:
+                distinct = list(dict.fromkeys(edges))
+                width = (len(distinct) - 1).bit_length()
+                if width == len(pins):
+                    data = [self._selected(level, edge, builder.num_pins) for edge in edges]
+                    return self._mux(pins, data)
+                codes = [distinct.index(edge) for edge in edges]
+                pins = [builder.lut(pins, _table(codes, bit)) for bit in range(width)]
+                # Unused codes repeat the code without their top bit, so that bit matters less.
+                distinct += distinct[len(distinct) - (1 << width) // 2 : (1 << width) // 2]
+                children = self._cofactors(level, distinct)
+            pins, edges = [*pins, variable], children
+        return builder.lut(pins, _table(edges))
+
+    def _mux(self, selects: Sequence[int], data: Sequence[int]) -> int:
+        """The literal of `data` that `selects` spell."""
+        lut = self._builder.lut
+        if len(selects) == 1:
+            return lut([*data, *selects], MUX)
+        if len(selects) > 2:
+            groups = [self._mux(selects[:2], data[at : at + 4]) for at in range(0, len(data), 4)]
+            return self._mux(selects[2:], groups)
+        if len({literal >> 1 for literal in data} - {0}) + 2 <= self._builder.num_pins:
+            return lut([*data, *selects], _MUX4)
+        # Two LUT4s do: the first hands the low select on when the second has the data.
+        first = lut([*data[:2], *selects], _FIRST_OF_MUX4)
+        return lut([*data[2:], first, selects[1]], _SECOND_OF_MUX4)
+
+
+def _table(values: Sequence[int], bit: int = 0) -> int:
+    return sum((value >> bit & 1) << row for row, value in enumerate(values))
+
+
+def _choice(select: int, if_zero: int, if_one: int) -> int:
+    return select & if_one | ~select & if_zero
+
+
+_A, _B, _C, _D, _LOW, _HIGH = pin_tables(6)
+_MUX4 = _choice(_HIGH, _choice(_LOW, _A, _B), _choice(_LOW, _C, _D))
+_FIRST_OF_MUX4 = _choice(_D, _choice(_C, _A, _B), _C)
+_SECOND_OF_MUX4 = _choice(_D, _C, _choice(_C, _A, _B))
