@@ -1,0 +1,69 @@
+"""Semantic genetic programming: Algorithm 2.8.1 of Miller's thesis, after Moraglio et al.
+
+Crossover joins two parents by a multiplexer that a random minterm selects, so the child lies
+between them. Mutation forces one random row to a random value.
+"""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from semsynth.bits import unpack
+from semsynth.methods.semantic.evolve import Evolution, Operators, evolve
+from semsynth.methods.semantic.programs import Composer, Program
+from semsynth.methods.semantic.record import Progress, Run, each_output, never
+from semsynth.methods.semantic.semantics import Target, as_words
+from semsynth.netlist import Netlist
+from semsynth.spec import Table
+
+
+def sgp(
+    table: Table,
+    *,
+    xor: bool = True,
+    seed: int = 0,
+    should_stop: Callable[[], bool] = never,
+    **evolution: Any,
+) -> Run[Progress]:
+    """Evolve each output. The further keywords are the fields of `Evolution`."""
+    rng, parameters, earlier = random.Random(seed), Evolution(**evolution), list[int]()
+    return each_output(
+        table,
+        lambda target: evolve(Geometric(target, rng, earlier), parameters, should_stop),
+        xor=xor,
+    )
+
+
+class Geometric(Operators[Program]):
+    """SGP's operators. `earlier` holds the semantics of the outputs so far, and gains this one."""
+
+    def __init__(self, target: Target, rng: random.Random, earlier: list[int]) -> None:
+        super().__init__(target, rng)
+        self.composer = Composer(target, rng)
+        self.earlier = earlier
+        care = unpack(as_words(target.care, target.num_words), target.ones.bit_length())
+        self.care_rows = np.flatnonzero(care).tolist()
+
+    def populate(self, size: int) -> list[Program]:
+        """Random programs, and the nearest earlier output, which later ones can so build on."""
+        literals = self.composer.builder.inputs[len(self.target.inputs) :]
+        outputs = [
+            Program(literal ^ inverted, values ^ inverted * self.target.ones, 0)
+            for literal, values in zip(literals, self.earlier, strict=True)
+            for inverted in (0, 1)
+        ]
+        outputs.sort(key=lambda output: self.target.wrong_rows(output.values).bit_count())
+        return (outputs[:1] + [self.composer.random_program() for _ in range(size)])[:size]
+
+    def crossover(self, select: Callable[[], Program]) -> Program:
+        return self.composer.crossover(select(), select(), self.composer.random_minterm())
+
+    def mutate(self, parent: Program) -> Program:
+        minterm = self.composer.row_minterm(self.rng.choice(self.care_rows))
+        return self.composer.forced(parent, minterm, self.rng.getrandbits(1))
+
+    def netlist(self, individual: Program) -> Netlist:
+        self.earlier.append(individual.values)
+        return self.composer.builder.finish([individual.literal])
