@@ -1,1 +1,33 @@
-"""Espresso, DNF and CNF sizes, to set beside ours."""
+"""What the usual two-level forms of a table cost: Espresso, and the canonical DNF and CNF."""
+
+from semsynth.baselines.baseline import Baseline
+from semsynth.baselines.canonical import canonical
+from semsynth.baselines.espresso import TIME_LIMIT_SEC, Espresso, NoCover, measured
+from semsynth.spec import Cell, Spec
+
+__all__ = ["Baseline", "Baselines", "start"]
+
+
+class Baselines:
+    """The baselines of one table, while Espresso works on them in the background."""
+
+    def __init__(self, spec: Spec, limit_sec: int) -> None:
+        self._spec = spec
+        self._espresso = Espresso(spec, limit_sec)
+
+    def result(self, wait_sec: float | None = None) -> dict[str, Baseline]:
+        """All three. Espresso gets at most `wait_sec` more (default: until its time limit)."""
+        forms = {"dnf": canonical(self._spec, Cell.ONE), "cnf": canonical(self._spec, Cell.ZERO)}
+        try:
+            return {"espresso": measured(self._espresso.cover(wait_sec)), **forms}
+        except NoCover as error:
+            return {"espresso": Baseline(reason=str(error)), **forms}
+
+    def cancel(self) -> None:
+        """Stop Espresso if it is still running. `result` still works."""
+        self._espresso.stop()
+
+
+def start(spec: Spec, *, limit_sec: int = TIME_LIMIT_SEC) -> Baselines:
+    """Set Espresso going, and return at once."""
+    return Baselines(spec, limit_sec)

@@ -1,0 +1,18 @@
+"""What a two-level form of a table costs."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    """`size` is in two-input gates, with inverters free; if it is None, `reason` says why."""
+
+    size: int | None = None
+    reason: str | None = None
+    cubes: int | None = None  # Espresso only: distinct product terms
+    literals: int | None = None  # Espresso only: over those terms
+
+
+def gates_to_join(operand_counts: list[int]) -> int:
+    """The two-input gates of one AND or OR for each count of operands."""
+    return sum(max(0, count - 1) for count in operand_counts)

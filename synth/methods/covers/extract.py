@@ -1,0 +1,147 @@
+"""Fast extract (Rajski and Vasudevamurthy): pull out the small divisors that covers share.
+
+A divisor is a product of two literals, or a sum of two cubes with at most four literals. The one
+that saves most literals becomes a gate, its literal replaces it in every cover, and the savings
+of the others are brought up to date.
+"""
+
+import heapq
+from collections import defaultdict
+from contextlib import suppress
+
+from semsynth.methods.covers.cubes import Budget, Cover, Cube, OverBudget, members, opposite
+from semsynth.netlist import Builder
+
+MAX_DIVISOR_LITERALS = 4
+
+# The two cubes of a sum, the lesser first, or (0, product). a + b is kept as its inverse, a'b'.
+Divisor = tuple[Cube, Cube]
+
+
+def extract(builder: Builder, covers: list[Cover], budget: Budget) -> list[Cover]:
+    """The same functions over the inputs and new gates. Stops early if the budget runs out."""
+    first_pass = sum(
+        len(cover) ** 2 / 10 + sum(c.bit_count() ** 2 for c in cover) for cover in covers
+    )
+    if first_pass > budget.left:
+        return covers
+    extraction = _Extraction(builder, covers)
+    with suppress(OverBudget):
+        while divisor := extraction.best():
+            extraction.substitute(divisor)
+            budget.spend(extraction.work)
+            extraction.work = 0
+    return [sorted(cover) for cover in extraction.covers]
+
+
+class _Extraction:
+    def __init__(self, builder: Builder, covers: list[Cover]) -> None:
+        self.builder = builder
+        self.covers: list[set[Cube]] = [set() for _ in covers]
+        self.supports = [0] * len(covers)  # every literal that each cover has ever had
+        self.savings: defaultdict[Divisor, int] = defaultdict(int)
+        self.risen: set[Divisor] = set()
+        self.queue: list[tuple[int, int, Divisor]] = []
+        self.work = 0.0
+        for index, cover in enumerate(covers):
+            for cube in cover:
+                self._add(index, cube, cube)
+
+    def best(self) -> Divisor | None:
+        for divisor in self.risen:
+            self._enqueue(divisor)
+        self.risen.clear()
+        while self.queue:
+            loss, _, divisor = heapq.heappop(self.queue)
+            if -loss == self._gain(divisor):
+                return divisor
+            if -loss > self._gain(divisor):
+                self._enqueue(divisor)
+        return None
+
+    def substitute(self, divisor: Divisor) -> None:
+        first, second = divisor
+        builder = self.builder
+        if not first:
+            gate = builder.all_of(members(second))
+            self._replace_products(second, 1 << gate)
+            a, b = members(opposite(second))
+            self._replace_sums(1 << a, 1 << b, 1 << (gate ^ 1))
+        elif second == opposite(first):
+            a, b = members(first)
+            self._replace_sums(first, second, 1 << (builder.xor(a, b) ^ 1))
+        else:
+            gate = builder.or_(builder.all_of(members(first)), builder.all_of(members(second)))
+            self._replace_sums(first, second, 1 << gate)
+
+    def _gain(self, divisor: Divisor) -> int:
+        first, second = divisor
+        gates = (first | second).bit_count() - 1
+        is_xor = self.builder.has_xor and first and second == opposite(first)
+        return self.savings[divisor] - (1 if is_xor else gates)
+
+    def _enqueue(self, divisor: Divisor) -> None:
+        if (gain := self._gain(divisor)) > 0:
+            # Among equals, divisors of older literals go first: that keeps the circuit shallow.
+            heapq.heappush(self.queue, (-gain, divisor[1].bit_length(), divisor))
+
+    def _holders(self, literals: Cube) -> list[int]:
+        return [at for at, support in enumerate(self.supports) if support & literals == literals]
+
+    def _replace_products(self, product: Cube, gate: Cube) -> None:
+        for index in self._holders(product):
+            for cube in [cube for cube in self.covers[index] if cube & product == product]:
+                self._replace(index, cube, product, gate)
+
+    def _replace_sums(self, first: Cube, second: Cube, gate: Cube) -> None:
+        for index in self._holders(first | second):
+            cover = self.covers[index]
+            for cube in [cube for cube in cover if cube & (first | second) == first]:
+                if cube in cover and (partner := cube ^ first | second) in cover:
+                    self._remove(index, partner, partner)
+                    self._replace(index, cube, first, gate)
+
+    def _replace(self, index: int, cube: Cube, old: Cube, gate: Cube) -> None:
+        fresh = cube ^ old | gate
+        if fresh in self.covers[index]:
+            if fresh != cube:
+                self._remove(index, cube, cube)
+        else:
+            self._remove(index, cube, cube & ~fresh)
+            self._add(index, fresh, fresh & ~cube)
+
+    def _add(self, index: int, cube: Cube, changed: Cube) -> None:
+        if cube not in self.covers[index]:
+            self.risen.update(self._count(index, cube, changed, 1))
+            self.covers[index].add(cube)
+            self.supports[index] |= cube
+
+    def _remove(self, index: int, cube: Cube, changed: Cube) -> None:
+        self.covers[index].remove(cube)
+        self._count(index, cube, changed, -1)
+
+    def _count(self, index: int, cube: Cube, changed: Cube, sign: int) -> list[Divisor]:
+        """Tally the cube's products with a `changed` literal, and its sums with other cubes."""
+        savings, cover = self.savings, self.covers[index]
+        divisors: list[Divisor] = []
+        others = [1 << literal for literal in members(cube & ~changed)]
+        for literal in members(changed):
+            divisors += [(0, 1 << literal | other) for other in others]
+            others.append(1 << literal)
+        for divisor in divisors:
+            savings[divisor] += sign
+        xor_partner = opposite(cube)
+        for other in [it for it in cover if (it ^ cube).bit_count() <= MAX_DIVISOR_LITERALS]:
+            base = cube & other
+            first, second = cube ^ base, other ^ base
+            size = (first | second).bit_count()
+            # Longer sums without a common factor are many, and are found again as pairs.
+            if first and second and (base or size == 2 or other == xor_partner):
+                if size == 2:
+                    divisor = 0, opposite(first | second)
+                else:
+                    divisor = (first, second) if first < second else (second, first)
+                savings[divisor] += sign * (base.bit_count() + size - 1)
+                divisors.append(divisor)
+        self.work += 3 + len(cover) / 10 + len(divisors)
+        return divisors

@@ -1,0 +1,79 @@
+"""The circuit that a Spec's rows spell out, built with NumPy for tables of any size.
+
+Each row is a tree of ANDs over its columns, and each output a tree of ORs (or XORs) over its rows.
+All trees pair their leaves by position, so equal parts of different trees are one gate.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.methods.covers.sides import stated_value
+from semsynth.netlist import AND, FALSE, TRUE, XOR, Netlist
+from semsynth.spec import Cell, Spec
+
+
+def verbatim(spec: Spec, *, xor: bool) -> Netlist:
+    """A right circuit, in time and memory close to linear in the table."""
+    gates = _Gates(spec.num_inputs, xor)
+    value = stated_value(spec)
+    marked = spec.values == value
+    used = marked.any(axis=1)
+    terms = gates.products(spec.cubes[used], 0)
+    outputs, rows = marked[used].T.nonzero()
+    literals = terms[rows]
+    while (outputs[1:] == outputs[:-1]).any():
+        rows >>= 1
+        pairs = np.flatnonzero((outputs[1:] == outputs[:-1]) & (rows[1:] == rows[:-1]))
+        join = gates.xor if spec.exclusive else gates.or_
+        literals[pairs] = join(literals[pairs], literals[pairs + 1])
+        outputs, rows, literals = (np.delete(it, pairs + 1) for it in (outputs, rows, literals))
+    results = np.full(spec.num_outputs, FALSE, np.int32)
+    results[outputs] = literals
+    return gates.finish(results ^ (value == Cell.ZERO))
+
+
+class _Gates:
+    """A builder whose operations take arrays of literals."""
+
+    def __init__(self, num_inputs: int, xor: bool) -> None:
+        self.num_inputs, self.has_xor = num_inputs, xor
+        self.num_nodes = 1 + num_inputs
+        self.fanins = [np.zeros((0, 2), np.int32)]
+        self.tables = [np.zeros(0, np.uint64)]
+
+    def products(self, cells: NDArray[np.uint8], first_input: int) -> NDArray[np.int32]:
+        """The AND of each row of input cells."""
+        half = cells.shape[1] // 2
+        if half:
+            left = self.products(cells[:, :half], first_input)
+            return self.and_(left, self.products(cells[:, half:], first_input + half))
+        plain = 2 * (1 + first_input)
+        return np.array([plain ^ 1, plain, TRUE], np.int32)[cells[:, 0]]
+
+    def and_(self, a: NDArray, b: NDArray) -> NDArray[np.int32]:
+        low, high = np.minimum(a, b), np.maximum(a, b)
+        result = np.where((low == FALSE) | (low == high ^ 1), np.int32(FALSE), high)
+        real = (low > TRUE) & (low >> 1 != high >> 1)
+        result[real] = self._make(low[real], high[real], AND)
+        return result
+
+    def or_(self, a: NDArray, b: NDArray) -> NDArray[np.int32]:
+        return self.and_(a ^ 1, b ^ 1) ^ 1
+
+    def xor(self, a: NDArray, b: NDArray) -> NDArray[np.int32]:
+        if not self.has_xor:
+            return self.and_(self.and_(a, b) ^ 1, self.or_(a, b))
+        result = a ^ b  # right as it stands if either is constant or both are one node
+        real = (a > TRUE) & (b > TRUE) & (a >> 1 != b >> 1)
+        result[real] = self._make(a[real] & ~1, b[real] & ~1, XOR) ^ result[real] & 1
+        return result
+
+    def finish(self, outputs: NDArray[np.int32]) -> Netlist:
+        return Netlist(self.num_inputs, np.vstack(self.fanins), np.hstack(self.tables), outputs)
+
+    def _make(self, a: NDArray, b: NDArray, table: int) -> NDArray:
+        pairs, index = np.unique(a.astype(np.int64) << 32 | b, return_inverse=True)
+        self.fanins.append(np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1).astype(np.int32))
+        self.tables.append(np.full(len(pairs), table, np.uint64))
+        self.num_nodes += len(pairs)
+        return 2 * (self.num_nodes - len(pairs) + index)
