@@ -75,8 +75,8 @@ class Builder:
 
     def finish(self, outputs: Iterable[int]) -> Netlist:
         """The netlist of the gates that `outputs` need. The builder stays usable."""
-        gates = np.array(list(self._gates), np.int32).reshape(-1, 3)
         literals = np.array(list(outputs), np.int32)
+        gates = np.array(list(self._gates), np.int32).reshape(-1, 3)
         return Netlist(
             len(self.inputs), gates[:, :2], gates[:, 2].astype(np.uint64), literals
         ).swept()
