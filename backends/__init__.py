@@ -1,1 +1,26 @@
-"""One writer per format, and the Yosys proof."""
+"""One writer per format, and the proof of what they write."""
+
+from semsynth.backends.amaranth_source import component
+from semsynth.backends.design import Design
+from semsynth.backends.files import check_writable, write_atomically
+from semsynth.backends.formats import SUFFIXES, render
+from semsynth.backends.output import Written, check_destinations, write
+from semsynth.backends.proof import Proof, prove, prove_texts
+from semsynth.backends.yosys import is_warm, warm_up
+
+__all__ = [
+    "SUFFIXES",
+    "Design",
+    "Proof",
+    "Written",
+    "check_destinations",
+    "check_writable",
+    "component",
+    "is_warm",
+    "prove",
+    "prove_texts",
+    "render",
+    "warm_up",
+    "write",
+    "write_atomically",
+]

@@ -1,0 +1,121 @@
+"""Writes a Python file that holds one `wiring.Component` and depends on Amaranth alone."""
+
+import keyword
+import re
+from typing import TYPE_CHECKING, Any
+
+from semsynth.backends.design import Design
+from semsynth.backends.equations import Equations, Lut, Syntax
+from semsynth.backends.header import header
+from semsynth.backends.ports import Interface, Naming, Port, bit_names, plain_word
+
+if TYPE_CHECKING:
+    from amaranth.lib import wiring
+
+SYNTAX = Syntax(("Const(0)", "Const(1)"))
+COMPONENT_ATTRIBUTES = {"elaborate", "metadata", "signature"}
+IMPORTED = {"Cat", "Const", "In", "Module", "Out", "Signal", "range", "wiring"}
+CONFUSABLE = {"I", "O", "l"}  # linters object to these
+CLOCK_PORTS = ("clk", "rst")  # Amaranth adds them to a design with registers
+
+
+def _legal(name: str) -> str:
+    name = name if re.fullmatch("[A-Za-z][A-Za-z0-9_]*", name) else plain_word(name)
+    return f"{name}_" if keyword.iskeyword(name) or name in COMPONENT_ATTRIBUTES else name
+
+
+NAMING = Naming(_legal)
+
+
+def interface(design: Design) -> Interface:
+    if not design.stages:
+        return NAMING.interface(design.spec)
+    ports = NAMING.interface(design.spec, CLOCK_PORTS)
+    return Interface(ports.inputs, ports.outputs, CLOCK_PORTS[0], ports.enable)
+
+
+def class_name(design: Design) -> str:
+    name = design.identifier
+    return f"{name}_" if name in IMPORTED | CONFUSABLE else name
+
+
+def render(design: Design) -> bytes:
+    ports = interface(design)
+    logic = _logic(design, ports)
+    used = [name for name in ("Cat", "Const", "Module", "Signal") if _calls(name, logic)]
+    members = [f'"{ports.enable}": In(1, init=1),'] if design.stages else []
+    members += [f'"{port.name}": In({port.width}),' for port in ports.inputs]
+    members += [f'"{port.name}": Out({port.width}),' for port in ports.outputs]
+    lines = [
+        f'"""The Amaranth component `{class_name(design)}`."""',
+        "",  # Python would obey a `coding:` in a comment on the first two lines.
+        *header(design, "#", ports),
+        "",
+        f"from amaranth.hdl import {', '.join(used)}",
+        "from amaranth.lib import wiring",
+        "from amaranth.lib.wiring import In, Out",
+        "",
+        "",
+        f"class {class_name(design)}(wiring.Component):",
+        "    def __init__(self):",
+        "        super().__init__(",
+        "            {",
+        *(" " * 16 + member for member in members),
+        "            }",
+        "        )",
+        "",
+        "    def elaborate(self, platform):",
+        *(line and " " * 8 + line for line in logic),
+    ]
+    return ("\n".join(lines) + "\n").encode()
+
+
+def instantiate(text: bytes, name: str) -> "wiring.Component":
+    """Run a file that `render` wrote, and make an instance of its class `name`."""
+    namespace: dict[str, Any] = {"__name__": name}
+    exec(compile(text, f"{name}.py", "exec"), namespace)
+    return namespace[name]()
+
+
+def component(design: Design) -> "wiring.Component":
+    """The component that the design's `.py` file defines."""
+    return instantiate(render(design), class_name(design))
+
+
+def _references(ports: list[Port]) -> list[str]:
+    return bit_names(ports, lambda port, place: f"self.{port.name}[{place}]", "self.{}".format)
+
+
+def _logic(design: Design, ports: Interface) -> list[str]:
+    """One signal for each equation, in order of use: Amaranth copies shared expressions."""
+    equations = Equations(
+        design.netlist,
+        design.stages,
+        SYNTAX,
+        inputs=_references(ports.inputs),
+        wire="n[{}]",
+        register="r[{}]",
+    )
+    lines = ["m = Module()"]
+    if equations.num_wires:
+        lines.append(f'n = [Signal(name=f"n{{k}}") for k in range({equations.num_wires})]')
+    if count := equations.num_registers:
+        lines.append(f'r = [Signal(name=f"r{{k}}", reset_less=True) for k in range({count})]')
+    for stage in equations.stages:
+        if stage.registers:
+            lines.append(f"with m.If(self.{ports.enable}):")
+            lines += [f"    m.d.sync += {name}.eq({value})" for name, value in stage.registers]
+        lines += [f"m.d.comb += {name}.eq({_value(value)})" for name, value in stage.wires]
+    outputs = zip(_references(ports.outputs), equations.outputs, strict=True)
+    return [*lines, *(f"m.d.comb += {name}.eq({value})" for name, value in outputs), "return m"]
+
+
+def _value(value: str | Lut) -> str:
+    if isinstance(value, str):
+        return value
+    table = f"Const(0x{value.hex_digits.upper()}, {1 << len(value.pins)})"
+    return f"{table}.bit_select(Cat({', '.join(value.pins)}), 1)"
+
+
+def _calls(name: str, lines: list[str]) -> bool:
+    return any(f"{name}(" in line for line in lines)

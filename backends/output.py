@@ -1,0 +1,71 @@
+"""Renders a design's files, proves them, and only then puts them on disk."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from semsynth.backends.design import Design
+from semsynth.backends.equivalence import DEFAULT_SECONDS, Progress
+from semsynth.backends.files import StrPath, check_writable, write_atomically
+from semsynth.backends.formats import FORMATS, format_of, render
+from semsynth.backends.proof import Proof, prove_texts
+from semsynth.spec import Spec
+
+STANDARD_OUTPUT = "-"
+
+
+@dataclass(frozen=True)
+class Written:
+    """`status` says what was and was not proven. For the path `-`, the caller prints `text`."""
+
+    path: str
+    text: bytes
+    proof: Proof | None
+    status: str
+
+
+def check_destinations(paths: Iterable[StrPath], spec: Spec, stages: int = 0) -> None:
+    """Refuse now what `write` would refuse after the search."""
+    for path in map(os.fspath, paths):
+        format_of(_suffix(path), stages, path)
+        if path != STANDARD_OUTPUT:
+            check_writable(path, spec.source)
+
+
+def write(
+    design: Design,
+    paths: Iterable[StrPath],
+    *,
+    prove: bool = True,
+    seconds: float = DEFAULT_SECONDS,
+    progress: Progress | None = None,
+) -> list[Written]:
+    """Write the design in each path's format. If anything fails, no file changes."""
+    suffixes = {path: _suffix(path) for path in map(os.fspath, paths)}
+    check_destinations(suffixes, design.spec, design.stages)
+    texts = {suffix: render(design, suffix) for suffix in dict.fromkeys(suffixes.values())}
+    proofs = {}
+    if prove and texts:
+        provable = {suffix: text for suffix, text in texts.items() if FORMATS[suffix].interface}
+        provable = provable or {".v": render(design, ".v")}
+        claims = [(design, suffix, text) for suffix, text in provable.items()]
+        results = prove_texts(claims, seconds=seconds, progress=progress)
+        proofs = dict(zip(provable, results, strict=True))
+    write_atomically(
+        {path: texts[suffix] for path, suffix in suffixes.items() if path != STANDARD_OUTPUT}
+    )
+    return [_written(path, texts[suffix], proofs) for path, suffix in suffixes.items()]
+
+
+def _suffix(path: str) -> str:
+    return ".v" if path == STANDARD_OUTPUT else PurePath(path).suffix.lower()
+
+
+def _written(path: str, text: bytes, proofs: dict[str, Proof]) -> Written:
+    if not proofs:
+        return Written(path, text, None, "not proven")
+    if proof := proofs.get(_suffix(path)):
+        return Written(path, text, proof, f"proven by {proof.method}")
+    status = "written from a proven netlist; the file itself was not read back"
+    return Written(path, text, next(iter(proofs.values())), status)

@@ -1,0 +1,129 @@
+"""Groups a table's columns into ports, and names them legally in a given language."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from semsynth.spec import Spec
+
+_BUS_BIT = re.compile(r"(.+)(?:\[(\d{1,9})\]|<(\d{1,9})>)", re.ASCII | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Port:
+    """`columns` holds its bits, the lowest first. A bus's indices start at `low`."""
+
+    name: str
+    columns: tuple[int, ...]
+    low: int | None = None
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+
+@dataclass(frozen=True)
+class Interface:
+    """The ports of a module. `clock` and `enable` are for pipelines."""
+
+    inputs: list[Port]
+    outputs: list[Port]
+    clock: str = "clk"
+    enable: str = "en"
+
+    @property
+    def ports(self) -> list[Port]:
+        return self.inputs + self.outputs
+
+    def free_prefix(self, prefix: str) -> str:
+        """`prefix`, doubled until no port looks like it followed by a number."""
+        while any(re.match(rf"{prefix}\d", port.name, re.IGNORECASE) for port in self.ports):
+            prefix += prefix[-1]
+        return prefix
+
+
+@dataclass(frozen=True)
+class Naming:
+    """A language's rules: `legal` rewrites a name, and `key` is equal for names that clash."""
+
+    legal: Callable[[str], str]
+    has_buses: bool = True
+    key: Callable[[str], str] = str
+
+    def interface(self, spec: Spec, reserved: Iterable[str] = ()) -> Interface:
+        inputs, outputs = (self._grouped(names) for names in (spec.inputs, spec.outputs))
+        wanted = [port.name for port in inputs + outputs]
+        *names, clock, enable = self._distinct([*wanted, "clk", "en"], reserved)
+        ports = [
+            replace(port, name=name) for port, name in zip(inputs + outputs, names, strict=True)
+        ]
+        return Interface(ports[: len(inputs)], ports[len(inputs) :], clock, enable)
+
+    def _grouped(self, names: Sequence[str]) -> list[Port]:
+        if self.has_buses:
+            return grouped(names)
+        return [Port(name, (column,)) for column, name in enumerate(names)]
+
+    def _distinct(self, wanted: list[str], reserved: Iterable[str]) -> list[str]:
+        """Names that are legal as they stand get the first pick."""
+        names, taken = [self.legal(name) for name in wanted], set(map(self.key, reserved))
+        copies: dict[str, int] = defaultdict(int)
+        for index in sorted(range(len(names)), key=lambda index: names[index] != wanted[index]):
+            stem = names[index]
+            while self.key(names[index]) in taken:
+                copies[stem] += 1
+                names[index] = f"{stem.rstrip('_')}_{copies[stem]}"
+            taken.add(self.key(names[index]))
+        return names
+
+
+def grouped(names: Sequence[str]) -> list[Port]:
+    """Ports in order of first appearance. `a[1]`, `a<2>`, ... form a bus unless there is a gap."""
+    ports, buses = [], defaultdict(list)
+    for column, name in enumerate(names):
+        if match := _BUS_BIT.fullmatch(name):
+            buses[match[1]].append((int(match[2] or match[3]), column))
+        else:
+            ports.append(Port(name, (column,)))
+    for name, bits in buses.items():
+        indices, columns = zip(*sorted(bits), strict=True)
+        if indices == tuple(range(indices[0], indices[0] + len(bits))):
+            ports.append(Port(name, columns, indices[0]))
+        else:
+            ports += [Port(names[column], (column,)) for column in columns]
+    return sorted(ports, key=lambda port: min(port.columns))
+
+
+def bit_names(
+    ports: Sequence[Port], bit_of: Callable[[Port, int], str], whole: Callable[[str], str] = str
+) -> list[str]:
+    """For each column, `whole` of its port's name, or for a bus `bit_of(port, place from 0)`."""
+    names = {
+        column: whole(port.name) if port.low is None else bit_of(port, place)
+        for port in ports
+        for place, column in enumerate(port.columns)
+    }
+    return [names[column] for column in sorted(names)]
+
+
+def port_values(ports: Sequence[Port], digits: str) -> str:
+    """One digit for each column, shown by port: `op=3'b01- ready=1`."""
+    shown = []
+    for port in ports:
+        radix = f"{port.width}'b" if port.width > 1 else ""
+        bits = "".join(digits[column] for column in reversed(port.columns))
+        shown.append(f"{port.name}={radix}{bits}")
+    return " ".join(shown)
+
+
+def without_accents(name: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+
+
+def plain_word(name: str) -> str:
+    """A letter, then letters, digits and single underscores: `~OE` is `n_OE`, `2A` is `p_2A`."""
+    spoken = re.sub(r"^[~!/]", "n_", without_accents(name))
+    word = "_".join(re.findall("[A-Za-z0-9]+", spoken))
+    return word if word[:1].isalpha() else f"p_{word}".rstrip("_")

@@ -1,0 +1,122 @@
+"""Writes Verilog-2005 that also parses as SystemVerilog, and passes Verilator's lint."""
+
+import re
+
+from semsynth.backends.design import Design
+from semsynth.backends.equations import Equations, Lut, Stage, Syntax
+from semsynth.backends.header import header
+from semsynth.backends.keywords import VERILATOR_BUILTINS, VERILOG_KEYWORDS
+from semsynth.backends.ports import Interface, Naming, Port, bit_names, without_accents
+
+SYNTAX = Syntax(("1'b0", "1'b1"))
+INDENT = "    "
+
+
+def _legal(name: str) -> str:
+    """An escaped identifier may hold any printable ASCII, but preprocessors trip over some."""
+    name = re.sub(r"[^!-~]|[\"'`\\*%]|/(?=/)|^\$", "_", without_accents(name)) or "p"
+    return f"{name}_" if name in VERILATOR_BUILTINS else name
+
+
+NAMING = Naming(_legal)
+
+
+def interface(design: Design) -> Interface:
+    return NAMING.interface(design.spec)
+
+
+def escaped(name: str) -> str:
+    plain = re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) and name not in VERILOG_KEYWORDS
+    return name if plain else f"\\{name} "
+
+
+def references(ports: list[Port]) -> list[str]:
+    """How Verilog refers to each column."""
+    return bit_names(
+        ports, lambda port, place: f"{escaped(port.name)}[{(port.low or 0) + place}]", escaped
+    )
+
+
+def render(design: Design) -> bytes:
+    ports = interface(design)
+    equations = Equations(
+        design.netlist,
+        design.stages,
+        SYNTAX,
+        inputs=references(ports.inputs),
+        wire=ports.free_prefix("n") + "{}",
+        register=ports.free_prefix("r") + "{}",
+    )
+    body = []
+    for number, stage in enumerate(equations.stages):
+        if design.stages:
+            body += ["", f"// Stage {number}", *_registers(stage, ports)]
+        if stage.wires:
+            body += ["", *(line for wire in stage.wires for line in _wire(*wire))]
+    targets = references(ports.outputs)
+    body += ["", *(f"assign {y} = {v};" for y, v in zip(targets, equations.outputs, strict=True))]
+    waivers = _lint_waivers(design, ports, equations)
+    lines = [
+        *header(design, "//", ports),
+        "",
+        *(f"// verilator lint_off {warning}" for warning in waivers),
+        f"module {design.identifier} (",
+        ",\n".join(INDENT + line for line in _declarations(design, ports)),
+        ");",
+        *(line and INDENT + line for line in body),
+        "",
+        "endmodule",
+        *(f"// verilator lint_on {warning}" for warning in waivers),
+    ]
+    return ("\n".join(lines) + "\n").encode()
+
+
+def _declarations(design: Design, ports: Interface) -> list[str]:
+    controls = [Port(ports.clock, ()), Port(ports.enable, ())] if design.stages else []
+    rows = [
+        (direction, bit_range(port), escaped(port.name))
+        for direction, group in (("input", controls + ports.inputs), ("output", ports.outputs))
+        for port in group
+    ]
+    width = max(len(bits) for _, bits, _ in rows)
+    return [f"{direction:6} wire {bits:>{width}}{name}" for direction, bits, name in rows]
+
+
+def bit_range(port: Port) -> str:
+    return "" if port.low is None else f"[{port.low + port.width - 1}:{port.low}] "
+
+
+def _wire(name: str, value: str | Lut) -> list[str]:
+    if isinstance(value, str):
+        return [f"wire {name} = {value};"]
+    size, address = 1 << len(value.pins), ", ".join(reversed(value.pins))
+    return [
+        f"localparam [{size - 1}:0] {name}_TABLE = {size}'h{value.hex_digits};",
+        f"wire {name} = {name}_TABLE[{{{address}}}];",
+    ]
+
+
+def _registers(stage: Stage, ports: Interface) -> list[str]:
+    if not stage.registers:
+        return []
+    return [
+        *(f"reg {name};" for name, _ in stage.registers),
+        f"always @(posedge {ports.clock}) if ({ports.enable}) begin",
+        *(f"{INDENT}{name} <= {value};" for name, value in stage.registers),
+        "end",
+    ]
+
+
+def _lint_waivers(design: Design, ports: Interface, equations: Equations) -> list[str]:
+    """Warnings about names that the user chose, and about inputs that the table does not need."""
+    netlist = design.netlist
+    waivers = ["DECLFILENAME"]
+    if any(len(port.name) > 1 for port in ports.ports):
+        waivers.append("SYMRSVDWORD")
+    read = {*(netlist.fanins >> 1).ravel().tolist(), *(netlist.outputs >> 1).tolist()}
+    idle_clock = design.stages and not equations.num_registers
+    if idle_clock or not read.issuperset(range(1, netlist.first_gate)):
+        waivers.append("UNUSED")
+    if any(port.name == design.identifier for port in ports.ports):
+        waivers.append("VARHIDDEN")
+    return waivers
