@@ -5,6 +5,7 @@ A child only points at its parents, so it costs a few gates and its semantics fo
 
 import random
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -29,10 +30,10 @@ class Program(NamedTuple):
 class Composer:
     """Makes the programs of one run, as gates of `builder`."""
 
-    def __init__(self, target: Target, rng: random.Random, *, xor: bool = True) -> None:
+    def __init__(self, target: Target, rng: random.Random) -> None:
         self.target, self.rng = target, rng
         # The earlier outputs follow the inputs, as `each_output` expects.
-        self.builder = Builder(len(target.inputs) + target.output, xor=xor)
+        self.builder = Builder(len(target.inputs) + target.output)
         self._numbers = count()
         self._minterms: dict[tuple[tuple[int, int], ...], Program] = {}
 
@@ -55,13 +56,17 @@ class Composer:
 
     def minterm(self, settings: Iterable[tuple[int, int]]) -> Program:
         """The program that is 1 where each (input, value) of `settings` holds."""
+        literal, values = TRUE, self.target.ones
+        for index, value in settings:
+            literal = self.builder.and_(literal, self.builder.inputs[index] ^ 1 ^ value)
+            values &= self.target.inputs[index] if value else ~self.target.inputs[index]
+        return self.program(literal, values)
+
+    def _shared_minterm(self, settings: Iterable[tuple[int, int]]) -> Program:
+        """A minterm that counts as one part, however often it is drawn."""
         key = tuple(sorted(settings))
         if key not in self._minterms:
-            literal, values = TRUE, self.target.ones
-            for index, value in key:
-                literal = self.builder.and_(literal, self.builder.inputs[index] ^ 1 ^ value)
-                values &= self.target.inputs[index] if value else ~self.target.inputs[index]
-            self._minterms[key] = self.program(literal, values)
+            self._minterms[key] = self.minterm(key)
         return self._minterms[key]
 
     def random_minterm(self) -> Program:
@@ -69,10 +74,19 @@ class Composer:
         num_inputs, num_rows = len(self.target.inputs), self.target.ones.bit_length()
         length = self.rng.randint(1, max(1, num_rows.bit_length() - 1))
         chosen = self.rng.sample(range(num_inputs), min(length, num_inputs))
-        return self.minterm((index, self.rng.getrandbits(1)) for index in chosen)
+        return self._shared_minterm((index, self.rng.getrandbits(1)) for index in chosen)
 
     def row_minterm(self, row: int) -> Program:
-        return self.minterm(enumerate(values >> row & 1 for values in self.target.inputs))
+        return self._shared_minterm(enumerate(values >> row & 1 for values in self.target.inputs))
+
+    def random_row(self) -> Program:
+        """The minterm of one of the target's care rows."""
+        return self.row_minterm(self.rng.choice(self._care_rows))
+
+    @cached_property
+    def _care_rows(self) -> list[int]:
+        digits = reversed(f"{self.target.care:b}")
+        return [row for row, digit in enumerate(digits) if digit == "1"] or [0]
 
     def crossover(self, first: Program, second: Program, mask: Program) -> Program:
         """`first` where the mask is 1, and `second` elsewhere."""

@@ -13,6 +13,7 @@ from semsynth.spec import Table
 
 # The stochastic methods keep thousands of semantics, or need more evaluations than there are rows.
 MAX_EVOLVED_ROWS = 1 << 16
+WORDS_PER_CALL = 1 << 24  # a kernel's work between two looks at `should_stop`
 
 Step = TypeVar("Step")
 

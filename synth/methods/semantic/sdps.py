@@ -25,7 +25,7 @@ from semsynth.methods.semantic.archive import Archive
 from semsynth.methods.semantic.decompose import Decomposition, decompositions
 from semsynth.methods.semantic.functions import FUNCTION_SETS, MUX, FunctionSet, build, evaluate
 from semsynth.methods.semantic.record import Run, accuracy, never, require_between
-from semsynth.methods.semantic.semantics import Target, targets
+from semsynth.methods.semantic.semantics import Target, as_integer, targets
 from semsynth.netlist import FALSE, TRUE, Builder, Netlist
 from semsynth.spec import Table
 
@@ -122,17 +122,16 @@ class _Search:
         self.ones = (1 << table.num_rows) - 1
         self.builder = Builder(table.num_inputs, xor=xor)
         self.leaves: Archive[int] = Archive(table.inputs.shape[1])
+        for literal, words in zip(self.builder.inputs, table.inputs, strict=True):
+            self.leaves.add(literal, as_integer(words))
+        self.num_inputs = len(self.leaves.items)
+        self.solved: list[tuple[int, int]] = []  # leaves to be, for the later outputs
         self.history: list[Split] = []
         self.size = self.steps = 0
         self.cut_short = False
         self.netlist = self.builder.finish([self._solve(target) for target in targets(table)])
 
     def _solve(self, target: Target) -> int:
-        if target.output == 0:
-            for literal, values in zip(self.builder.inputs, target.inputs, strict=True):
-                self.leaves.add(literal, values)
-            self.num_inputs = len(self.leaves.items)
-        self.solved: list[tuple[int, int]] = []
         root = _Node(target.on, None, 0, visible=target.care)
         max_size = min(self.max_size, self.size + MAX_TREE_BITS // max(1, self.ones.bit_length()))
         order = count()
@@ -145,6 +144,7 @@ class _Search:
                 heapq.heappush(queue, (self._priority(child), next(order), child))
         for solved in self.solved:
             self._keep(*solved)
+        self.solved.clear()
         assert root.literal is not None
         return root.literal
 

@@ -8,13 +8,10 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from semsynth.bits import unpack
 from semsynth.methods.semantic.evolve import Evolution, Operators, evolve
 from semsynth.methods.semantic.programs import Composer, Program
 from semsynth.methods.semantic.record import Progress, Run, each_output, never
-from semsynth.methods.semantic.semantics import Target, as_words
+from semsynth.methods.semantic.semantics import Target
 from semsynth.netlist import Netlist
 from semsynth.spec import Table
 
@@ -43,8 +40,6 @@ class Geometric(Operators[Program]):
         super().__init__(target, rng)
         self.composer = Composer(target, rng)
         self.earlier = earlier
-        care = unpack(as_words(target.care, target.num_words), target.ones.bit_length())
-        self.care_rows = np.flatnonzero(care).tolist()
 
     def populate(self, size: int) -> list[Program]:
         """Random programs, and the nearest earlier output, which later ones can so build on."""
@@ -61,8 +56,7 @@ class Geometric(Operators[Program]):
         return self.composer.crossover(select(), select(), self.composer.random_minterm())
 
     def mutate(self, parent: Program) -> Program:
-        minterm = self.composer.row_minterm(self.rng.choice(self.care_rows))
-        return self.composer.forced(parent, minterm, self.rng.getrandbits(1))
+        return self.composer.forced(parent, self.composer.random_row(), self.rng.getrandbits(1))
 
     def netlist(self, individual: Program) -> Netlist:
         self.earlier.append(individual.values)

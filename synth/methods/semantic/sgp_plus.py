@@ -27,6 +27,7 @@ def sgp_plus(
     initial_archive: float = 1.4,
     archive_rate: float = 0.45,
     parent_pool: int = 7,
+    full_minterms: bool = False,
     xor: bool = True,
     seed: int = 0,
     should_stop: Callable[[], bool] = never,
@@ -34,6 +35,7 @@ def sgp_plus(
 ) -> Run[Progress]:
     """Evolve each output. The archive's first size and its growth are in populations.
 
+    It starts with minterms of some of the inputs, or with `full_minterms` of all.
     The further keywords are the fields of `Evolution`.
     """
     require_between(0, inf, initial_archive=initial_archive)
@@ -43,8 +45,9 @@ def sgp_plus(
 
     def search(target: Target) -> tuple[Netlist, list[Progress]]:
         operators = Directed(target, rng, earlier, archive_rate, parent_pool)
+        draw = operators.composer.random_row if full_minterms else operators.composer.random_minterm
         for _ in range(max(1, round(initial_archive * parameters.population))):
-            operators.keep(operators.composer.random_minterm())
+            operators.keep(draw())
         return evolve(operators, parameters, should_stop)
 
     return each_output(table, search, xor=xor)
