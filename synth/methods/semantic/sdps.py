@@ -29,9 +29,12 @@ from semsynth.methods.semantic.semantics import Target, as_integer, targets
 from semsynth.netlist import FALSE, TRUE, Builder, Netlist
 from semsynth.spec import Table
 
-MAX_OFFERED = 24  # leaves that are combined at one node; of more, the nearest to the target
+# The leaves that are combined at one node: so many of each kind, the nearest to the target.
+OFFERED_INPUTS = 24
+OFFERED_SOLVED = 4
 MAX_LEAF_WORDS = 1 << 19  # no more solved nodes are kept once the leaves fill 4 MB
 MAX_TREE_BITS = 1 << 30  # nodes times rows: a tree that passes it stops growing, to bound memory
+DEPTH_PER_INPUT = 8  # deeper than this, only Shannon splits are made, which must end
 BEAM_LEVELS = 4  # the choices, from the root on, that a beam varies
 SHANNON_NODES = 3  # a multiplexer in two-input nodes
 
@@ -149,9 +152,9 @@ class _Search:
         return root.literal
 
     def _priority(self, node: _Node) -> tuple[int, int]:
-        """Hardest first; but with reuse, deepest and easiest, so that nodes are soon solved."""
+        """Hardest first. Reuse goes depth first, so that there are soon solved nodes to use."""
         distance = int(self.leaves.distances(node.values, self.ones).min())
-        return (-node.depth, distance) if self.reuse else (0, -distance)
+        return -node.depth if self.reuse else 0, -distance
 
     def _expand(self, node: _Node, output: int, hurried: bool) -> list[_Node]:
         """Close an open node with a leaf or split it, and return the nodes that this opens."""
@@ -195,12 +198,12 @@ class _Search:
 
     def _best_split(self, node: _Node, care: int, distances: NDArray) -> Decomposition | None:
         """The nearest decomposition that repeats no target on its path, even inverted."""
-        if node.depth > 8 * self.num_inputs:
+        if node.depth >= DEPTH_PER_INPUT * self.num_inputs:
             return None
-        offered = np.arange(len(distances))
-        if len(offered) > MAX_OFFERED:
-            nearness = np.minimum(distances, care.bit_count() - distances)
-            offered = np.sort(nearness.argsort(kind="stable")[:MAX_OFFERED])
+        remoteness = np.minimum(distances, care.bit_count() - distances)
+        inputs = remoteness[: self.num_inputs].argsort(kind="stable")[:OFFERED_INPUTS]
+        solved = remoteness[self.num_inputs :].argsort(kind="stable")[:OFFERED_SOLVED]
+        offered = np.concatenate([np.sort(inputs), self.num_inputs + solved])
         posed = {ancestor.values & care for ancestor in node.path()}
         posed |= {values ^ care for values in posed}
         splits = decompositions(node.values, care, self.ones, self.leaves, offered, self.functions)
