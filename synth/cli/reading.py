@@ -6,10 +6,54 @@ from typing import Any
 
 import click
 
+# `read` checks the values; importing its tables here would slow --help down.
 _OPTIONS: dict[str, dict[str, Any]] = {
+    "format": {
+        "metavar": "NAME",
+        "help": "The table's format, if its suffix or contents do not show it: pla, truth, csv, "
+        "tsv, xlsx, logisim, readmem, readmemh, readmemb, logisim-rom, ihex or bin.",
+    },
+    "unlisted": {
+        "type": click.Choice(["dont-care", "zero", "one"]),
+        "help": "The outputs for input values that the table omits. Default: the format's own.",
+    },
     "lsb_first": {
         "is_flag": True,
+        "default": None,
         "help": "The left column of unnamed ports is the least significant bit.",
+    },
+    "inputs": {
+        "metavar": "N|NAMES",
+        "help": "A spreadsheet's input columns: the first N, or names with commas between them.",
+    },
+    "outputs": {
+        "metavar": "N|NAMES",
+        "help": "A spreadsheet's output columns: the last N, or names. Default: all others.",
+    },
+    "ignore": {
+        "metavar": "NAMES",
+        "multiple": True,
+        "help": "Spreadsheet columns to leave out, by name or by number from 1.",
+    },
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook that holds the table."},
+    "radix": {
+        "type": int,
+        "metavar": "2|10|16",
+        "help": "The radix of a spreadsheet's bus values or of a $readmem file's words.",
+    },
+    "width": {
+        "type": int,
+        "metavar": "BITS",
+        "help": "The width of a ROM. Default: the longest word as written.",
+    },
+    "words": {
+        "type": int,
+        "metavar": "N",
+        "help": "The number of words in a ROM. Default: the next power of two.",
+    },
+    "byte_order": {
+        "type": click.Choice(["little", "big"]),
+        "help": "How the bytes of a raw or Intel HEX image form words wider than 8 bits.",
     },
 }
 
@@ -20,7 +64,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def collect(*arguments: Any, **options: Any) -> Any:
         values = {name: options.pop(name) for name in _OPTIONS}
-        reading = {name: value for name, value in values.items() if value}
+        reading = {name: value for name, value in values.items() if value not in (None, ())}
         return command(*arguments, reading=reading, **options)
 
     for name, settings in reversed(_OPTIONS.items()):

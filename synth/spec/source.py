@@ -11,6 +11,7 @@ from semsynth.errors import InputError
 from semsynth.spec.limits import MAX_FILE_BYTES
 
 STANDARD_INPUT = "-"
+ZIP_SIGNATURE = b"PK\x03\x04"  # how an .xlsx workbook starts
 _QUOTED_CHARACTERS = 40
 
 
