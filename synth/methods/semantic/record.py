@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from typing import Generic, NamedTuple, TypeVar
 
 from semsynth.bits import count
@@ -52,7 +53,8 @@ def accuracy(netlist: Netlist, table: Table) -> float:
 def require_between(low: float, high: float, **parameters: float) -> None:
     for name, value in parameters.items():
         if not low <= value <= high:
-            raise InputError(f"{name} is {value}; it must be from {low} to {high}")
+            allowed = f"at least {low}" if high == inf else f"from {low} to {high}"
+            raise InputError(f"{name} is {value}; it must be {allowed}")
 
 
 def require_few_rows(table: Table) -> None:
