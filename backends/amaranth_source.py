@@ -4,6 +4,7 @@ import keyword
 import re
 from typing import TYPE_CHECKING, Any
 
+from semsynth.backends.cells import Cells
 from semsynth.backends.design import Design
 from semsynth.backends.equations import Equations, Lut, Syntax
 from semsynth.backends.header import header
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
 
 SYNTAX = Syntax(("Const(0)", "Const(1)"))
 COMPONENT_ATTRIBUTES = {"elaborate", "metadata", "signature"}
-IMPORTED = {"Cat", "Const", "In", "Module", "Out", "Signal", "range", "wiring"}
+IMPORTED = {"Cat", "Const", "In", "Instance", "Module", "Out", "Signal", "range", "wiring"}
+IMPORTED |= {"KEPT_LUT", "PRIMITIVES", "enumerate", "len"}  # for LUTs
 CONFUSABLE = {"I", "O", "l"}  # linters object to these
 CLOCK_PORTS = ("clk", "rst")  # Amaranth adds them to a design with registers
 
@@ -41,8 +43,10 @@ def class_name(design: Design) -> str:
 
 def render(design: Design) -> bytes:
     ports = interface(design)
-    logic = _logic(design, ports)
-    used = [name for name in ("Cat", "Const", "Module", "Signal") if _calls(name, logic)]
+    cells = Cells(design)
+    logic, support = _logic(design, ports, cells), cells.amaranth_support()
+    known = ("Cat", "Const", "Instance", "Module", "Signal")
+    used = [name for name in known if _calls(name, support + logic)]
     members = [f'"{ports.enable}": In(1, init=1),'] if design.stages else []
     members += [f'"{port.name}": In({port.width}),' for port in ports.inputs]
     members += [f'"{port.name}": Out({port.width}),' for port in ports.outputs]
@@ -56,6 +60,7 @@ def render(design: Design) -> bytes:
         "from amaranth.lib.wiring import In, Out",
         "",
         "",
+        *support,
         f"class {class_name(design)}(wiring.Component):",
         "    def __init__(self):",
         "        super().__init__(",
@@ -86,7 +91,7 @@ def _references(ports: list[Port]) -> list[str]:
     return bit_names(ports, lambda port, place: f"self.{port.name}[{place}]", "self.{}".format)
 
 
-def _logic(design: Design, ports: Interface) -> list[str]:
+def _logic(design: Design, ports: Interface, cells: Cells) -> list[str]:
     """One signal for each equation, in order of use: Amaranth copies shared expressions."""
     equations = Equations(
         design.netlist,
@@ -105,16 +110,15 @@ def _logic(design: Design, ports: Interface) -> list[str]:
         if stage.registers:
             lines.append(f"with m.If(self.{ports.enable}):")
             lines += [f"    m.d.sync += {name}.eq({value})" for name, value in stage.registers]
-        lines += [f"m.d.comb += {name}.eq({_value(value)})" for name, value in stage.wires]
+        lines += [_wire(name, value, cells) for name, value in stage.wires]
     outputs = zip(_references(ports.outputs), equations.outputs, strict=True)
     return [*lines, *(f"m.d.comb += {name}.eq({value})" for name, value in outputs), "return m"]
 
 
-def _value(value: str | Lut) -> str:
+def _wire(name: str, value: str | Lut, cells: Cells) -> str:
     if isinstance(value, str):
-        return value
-    table = f"Const(0x{value.hex_digits.upper()}, {1 << len(value.pins)})"
-    return f"{table}.bit_select(Cat({', '.join(value.pins)}), 1)"
+        return f"m.d.comb += {name}.eq({value})"
+    return cells.amaranth(name, value)
 
 
 def _calls(name: str, lines: list[str]) -> bool:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from semsynth.backends.keywords import VERILOG_KEYWORDS
 from semsynth.errors import InputError
+from semsynth.luts.devices import lut_count
 from semsynth.netlist import XOR, Netlist
 from semsynth.spec import Spec
 
@@ -42,11 +43,18 @@ class Design:
         return PurePath(self.spec.source).name
 
     @property
+    def size(self) -> int:
+        """Gates, or LUTs. A device's wide multiplexers are free, but a pipeline does without."""
+        return lut_count(self.netlist, None if self.stages else self.device)
+
+    @property
     def cost(self) -> str:
         """Such as `21 two-input gates (3 XOR), 5 levels`."""
         netlist = self.netlist
         if netlist.num_pins > 2:
-            size = counted(netlist.size, f"LUT{netlist.num_pins}")
+            size = counted(self.size, f"LUT{netlist.num_pins}")
+            if num_muxes := netlist.size - self.size:
+                size += f" and {counted(num_muxes, 'wide multiplexer')}"
         else:
             size = counted(netlist.size, "two-input gate")
             if num_xors := int((netlist.tables == XOR).sum()):

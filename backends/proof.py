@@ -2,9 +2,10 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from semsynth.backends import amaranth_source, yosys
+from semsynth.backends.cells import RecordingPlatform, cell_models
 from semsynth.backends.circuit import Circuit
 from semsynth.backends.counterexample import digits_at, table_difference
 from semsynth.backends.design import Design
@@ -24,8 +25,11 @@ from semsynth.spec import Spec
 
 @dataclass(frozen=True)
 class Proof:
+    """`notes` say how the ports were paired, if not by name."""
+
     method: str
     seconds: float
+    notes: tuple[str, ...] = ()
 
 
 class WrongOutput(SemsynthError):
@@ -55,12 +59,14 @@ def prove_texts(
     """Prove many (design, suffix, text), which one run of Yosys reads. Any failure raises."""
     budget, methods = Budget(seconds, progress), []
     yosys.warm_up()  # Amaranth elaborates meanwhile
-    sources = [_source(*text) for text in texts]
+    forms = [_sources(*text) for text in texts]
+    sources = [source for form in forms for source in form]
     try:
         with time_limit(budget), contextlib.closing(read_back(sources, budget.left)) as modules:
-            for (design, suffix, _), source, module in zip(texts, sources, modules, strict=True):
-                with blaming(source.label):
-                    methods.append(_prove_module(design, suffix, module, budget))
+            for (design, suffix, _), form in zip(texts, forms, strict=True):
+                with blaming(form[0].label):
+                    proofs = [_prove_module(design, suffix, next(modules), budget) for _ in form]
+                methods.append(proofs[-1])
     except (Mismatch, Unreadable) as error:
         raise WrongOutput(
             f"the proof failed, so nothing was written. This is a bug in semsynth.\n{error}"
@@ -95,14 +101,26 @@ def blaming(label: str) -> Iterator[None]:
         raise Mismatch(f"{label}: {error}") from None
 
 
-def _source(design: Design, suffix: str, text: bytes) -> Source:
-    label = design.identifier + suffix
-    if suffix == ".py":
-        from amaranth.back import rtlil
+def _sources(design: Design, suffix: str, text: bytes) -> list[Source]:
+    """What Yosys must read. An Amaranth file of LUTs has a second form, for platforms."""
+    source = Source(text, suffix, design.identifier + suffix, clocked=design.stages > 0)
+    models = cell_models(design.device)
+    if suffix == ".v" and models:
+        return [replace(source, top=design.identifier, libraries=models)]
+    if suffix != ".py":
+        return [source]
+    from amaranth.back import rtlil
 
+    def elaborated(platform: RecordingPlatform | None) -> Source:
         component = amaranth_source.instantiate(text, amaranth_source.class_name(design))
-        text, suffix = rtlil.convert(component, emit_src=False).encode(), ".il"
-    return Source(text, suffix, label, clocked=design.stages > 0)
+        converted = rtlil.convert(component, platform=platform, emit_src=False)
+        return replace(source, text=converted.encode(), suffix=".il")
+
+    if design.netlist.num_pins == 2:
+        return [elaborated(None)]
+    platform = RecordingPlatform()
+    built = replace(elaborated(platform), top="top", beside=platform.files)
+    return [elaborated(None), replace(built, libraries=[*models, *platform.files])]
 
 
 def _prove_module(design: Design, suffix: str, module: Module, budget: Budget) -> str:
@@ -112,7 +130,7 @@ def _prove_module(design: Design, suffix: str, module: Module, budget: Budget) -
     interface, ports = interface_of(design), dict(module["ports"])
     inputs = _take(ports, interface.inputs, "input")
     outputs = _take(ports, interface.outputs, "output")
-    clocking = _clocking(ports, interface, design.stages) if design.stages else None
+    clocking = take_clocking(ports, interface, design.stages)
     if ports:
         raise Mismatch(f"it has an extra port {next(iter(ports))}")
     circuit = Circuit(len(inputs))
@@ -132,11 +150,15 @@ def _take(ports: dict[str, dict], expected: list[Port], direction: str) -> list[
     return [nets[column] for column in sorted(nets)]
 
 
-def _clocking(ports: dict[str, dict], interface: Interface, latency: int) -> Clocking:
-    """Amaranth adds a reset that no register may use, and no clock if there is no register."""
-    ports.pop("rst", None)
+def take_clocking(ports: dict[str, dict], interface: Interface, latency: int) -> Clocking | None:
+    """Remove a pipeline's control inputs from `ports`."""
+    if not latency:
+        return None
+    # Amaranth adds a reset, which no register may use, and no clock if there is no register.
+    if all(port.name != "rst" for port in interface.ports):
+        ports.pop("rst", None)
     clock, enable = (
-        _take(ports, [Port(name, (0,))], "input")[0] if name in ports else "x"
-        for name in (interface.clock, interface.enable)
+        _take(ports, [port], "input")[0] if port.name in ports else "x"
+        for port in interface.controls(latency)
     )
     return Clocking(clock, enable, latency)

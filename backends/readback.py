@@ -44,8 +44,8 @@ _COMPLAINTS = {
 }
 
 
-class Mismatch(SemsynthError, AssertionError):
-    """A netlist does not implement its table. To pytest this is a failed assertion."""
+class Mismatch(SemsynthError):
+    """A netlist does not implement its table."""
 
     exit_status = 1
 
@@ -65,6 +65,14 @@ class Source:
     clocked: bool = False
     beside: Mapping[str, bytes] = field(default_factory=dict)
 
+    @classmethod
+    def of_component(cls, component: Any, label: str) -> "Source":
+        """An Amaranth component, elaborated."""
+        from amaranth.back import rtlil
+
+        return cls(rtlil.convert(component, emit_src=False).encode(), ".il", label, "top")
+    libraries: Sequence[str] = ()  # Verilog files that define its cells; they need a `top`
+
 
 def read_back(sources: Sequence[Source], seconds: float) -> Generator[Module, None, None]:
     """Each source's top module. One run of Yosys reads them all."""
@@ -73,6 +81,7 @@ def read_back(sources: Sequence[Source], seconds: float) -> Generator[Module, No
         files |= {**source.beside, f"netlist{number}{source.suffix}": source.text}
         script += [
             "design -reset",
+            *(f"read_verilog -defer {library}" for library in source.libraries),
             f"{READ_COMMANDS[source.suffix]} netlist{number}{source.suffix}",
             f"hierarchy -check {_top_option(source)}",
             _CHECK,

@@ -2,6 +2,7 @@
 
 import re
 
+from semsynth.backends.cells import Cells
 from semsynth.backends.design import Design
 from semsynth.backends.equations import Equations, Lut, Stage, Syntax
 from semsynth.backends.header import header
@@ -33,7 +34,7 @@ def escaped(name: str) -> str:
 def references(ports: list[Port]) -> list[str]:
     """How Verilog refers to each column."""
     return bit_names(
-        ports, lambda port, place: f"{escaped(port.name)}[{(port.low or 0) + place}]", escaped
+        ports, lambda port, place: f"{escaped(port.name)}[{port.indices[place]}]", escaped
     )
 
 
@@ -47,12 +48,12 @@ def render(design: Design) -> bytes:
         wire=ports.free_prefix("n") + "{}",
         register=ports.free_prefix("r") + "{}",
     )
-    body = []
+    body, cells = [], Cells(design)
     for number, stage in enumerate(equations.stages):
         if design.stages:
             body += ["", f"// Stage {number}", *_registers(stage, ports)]
         if stage.wires:
-            body += ["", *(line for wire in stage.wires for line in _wire(*wire))]
+            body += ["", *(line for wire in stage.wires for line in _wire(*wire, cells))]
     targets = references(ports.outputs)
     body += ["", *(f"assign {y} = {v};" for y, v in zip(targets, equations.outputs, strict=True))]
     waivers = _lint_waivers(design, ports, equations)
@@ -66,13 +67,14 @@ def render(design: Design) -> bytes:
         *(line and INDENT + line for line in body),
         "",
         "endmodule",
+        *cells.verilog_support(),
         *(f"// verilator lint_on {warning}" for warning in waivers),
     ]
     return ("\n".join(lines) + "\n").encode()
 
 
 def _declarations(design: Design, ports: Interface) -> list[str]:
-    controls = [Port(ports.clock, ()), Port(ports.enable, ())] if design.stages else []
+    controls = ports.controls(design.stages)
     rows = [
         (direction, bit_range(port), escaped(port.name))
         for direction, group in (("input", controls + ports.inputs), ("output", ports.outputs))
@@ -83,17 +85,11 @@ def _declarations(design: Design, ports: Interface) -> list[str]:
 
 
 def bit_range(port: Port) -> str:
-    return "" if port.low is None else f"[{port.low + port.width - 1}:{port.low}] "
+    return "" if port.low is None else f"[{port.indices[-1]}:{port.low}] "
 
 
-def _wire(name: str, value: str | Lut) -> list[str]:
-    if isinstance(value, str):
-        return [f"wire {name} = {value};"]
-    size, address = 1 << len(value.pins), ", ".join(reversed(value.pins))
-    return [
-        f"localparam [{size - 1}:0] {name}_TABLE = {size}'h{value.hex_digits};",
-        f"wire {name} = {name}_TABLE[{{{address}}}];",
-    ]
+def _wire(name: str, value: str | Lut, cells: Cells) -> list[str]:
+    return [f"wire {name} = {value};"] if isinstance(value, str) else cells.verilog(name, value)
 
 
 def _registers(stage: Stage, ports: Interface) -> list[str]:

@@ -22,7 +22,6 @@ class Device:
     luts: tuple[Primitive, ...]  # narrowest first
     table_parameter: str
     muxes: tuple[Primitive, ...]
-    platform: str  # the class in amaranth.vendor
 
     @property
     def num_pins(self) -> int:
@@ -41,35 +40,33 @@ DEVICES = {
         luts=(Primitive("SB_LUT4", ("I0", "I1", "I2", "I3"), "O"),),
         table_parameter="LUT_INIT",
         muxes=(),
-        platform="SiliconBluePlatform",
     ),
     "ecp5": Device(
         luts=(Primitive("LUT4", ("A", "B", "C", "D"), "Z"),),
         table_parameter="INIT",
         muxes=(Primitive("PFUMX", ("BLUT", "ALUT", "C0"), "Z"), _L6MUX21, _L6MUX21),
-        platform="LatticePlatform",
     ),
     "xilinx": Device(
         luts=_numbered_luts(6, "O"),
         table_parameter="INIT",
         muxes=tuple(Primitive(f"MUXF{size}", ("I0", "I1", "S"), "O") for size in (7, 8)),
-        platform="XilinxPlatform",
     ),
     "gowin": Device(
         luts=_numbered_luts(4, "F"),
         table_parameter="INIT",
         muxes=tuple(Primitive(f"MUX2_LUT{size}", ("I0", "I1", "S0"), "O") for size in (5, 6, 7, 8)),
-        platform="GowinPlatform",
     ),
 }
 
 
-def mux_tiers(netlist: Netlist, device: Device) -> list[int]:
-    """For each gate, 0 if it takes a LUT, or k if it fits `device.muxes[k - 1]`.
+def mux_tiers(netlist: Netlist, device: str | None) -> list[int]:
+    """For each gate, 0 if it takes a LUT, or k if it fits the device's `muxes[k - 1]`.
 
     A wide multiplexer is wired to two cells of the tier below, and nothing else may read those.
     """
-    first = netlist.first_gate
+    if device is None:
+        return [0] * netlist.size
+    first, num_tiers = netlist.first_gate, len(DEVICES[device].muxes)
     readers = np.bincount(np.append(netlist.fanins, netlist.outputs) >> 1).tolist()
     tiers: list[int] = []
     for pins, table in zip(netlist.fanins.tolist(), netlist.tables.tolist(), strict=True):
@@ -77,7 +74,7 @@ def mux_tiers(netlist: Netlist, device: Device) -> list[int]:
         is_mux = table == MUX and set(pins[3:]) == {FALSE}
         if is_mux and all(node >= first and readers[node] == 1 for node in data):
             low, high = (tiers[node - first] for node in data)
-            tiers.append(low + 1 if low == high < len(device.muxes) else 0)
+            tiers.append(low + 1 if low == high < num_tiers else 0)
         else:
             tiers.append(0)
     return tiers
@@ -85,4 +82,4 @@ def mux_tiers(netlist: Netlist, device: Device) -> list[int]:
 
 def lut_count(netlist: Netlist, device: str | None) -> int:
     """The netlist's size without the gates that the device's wide multiplexers take."""
-    return netlist.size if device is None else mux_tiers(netlist, DEVICES[device]).count(0)
+    return mux_tiers(netlist, device).count(0)
