@@ -42,7 +42,18 @@ def test_dont_cares_are_used():
 def test_exchanging_levels_gives_the_diagram_of_the_new_order(seed):
     rng = np.random.default_rng(seed)
     table = Table.from_bits(rng.random((2, 64)) < 0.3)
-    sifter = Sifter(Diagram.of(table, range(6)), np.random.default_rng(1), xor=True)
-    sifter.shake(10)
-    widths = [len(level) for level in Diagram.of(table, sifter.order).levels]
-    assert sifter._levels[0].tolist() == widths
+    sifter = Sifter(Diagram.of(table, range(6)), xor=True)
+    sifter.shake()
+    shaken = sifter.diagram()
+    assert shaken.order != tuple(range(6))
+    assert shaken.num_nodes == Diagram.of(table, shaken.order).num_nodes
+    assert is_right(shaken.netlist(xor=True), table)
+
+
+@given(tables(max_inputs=8), st.booleans())
+def test_every_step_of_sifting_keeps_the_function(table, xor):
+    sifter = Sifter(Diagram.of(table, range(table.num_inputs)), xor=xor)
+    for step in Sifter.place_and_combine, Sifter.place_and_expand, Sifter.place:
+        sifter.shake()
+        sifter.sift(step, sifter.work + 100_000)
+        assert is_right(sifter.diagram().netlist(xor=xor), table)

@@ -1,7 +1,7 @@
 """Starts from shared binary decision diagrams, under variable orders that need few gates.
 
-Orders come from sifting with restarts. Sifting sees don't-cares only as one order has filled them
-in, so a table that has any is then improved by rebuilding its diagram under nearby orders.
+Orders come from sifting with restarts. Work is counted in the nodes that sifting visits, which take
+about 10 ns each.
 """
 
 from collections.abc import Iterator
@@ -9,23 +9,29 @@ from collections.abc import Iterator
 import numpy as np
 
 from semsynth.bits import count
-from semsynth.methods.diagram import Diagram, Order
+from semsynth.methods.diagram import Diagram
 from semsynth.methods.sifting import Sifter
 from semsynth.netlist import Netlist
 from semsynth.spec import Table
 
-# Work is counted in nodes that sifting visits, about 10 ns each.
-WORK_PER_ROW, MIN_WORK, MAX_WORK = 1000, 100_000, 8_000_000
+WORK_PER_ROW, MIN_WORK, MAX_WORK = 800, 200_000, 6_000_000
 NODE_WORK = 200  # to build a node in Python
 LEVEL_WORK = 1500  # to set up a level
 NUM_STARTS = 3
+MAX_EXCESS = 1.3  # orders that cost more times the best do not catch up in annealing
+MAX_NODES = 10_000  # larger diagrams are too slow to anneal for variants to be worth building
 
 
 def bdd_starts(table: Table, *, xor: bool) -> Iterator[Netlist]:
-    """One to three circuits for any complete table, smallest first."""
-    work = min(MAX_WORK, MIN_WORK + WORK_PER_ROW * table.num_rows)
-    diagrams = good_diagrams(table, xor=xor, work=work, limit=NUM_STARTS)
-    yield from sorted((diagram.netlist(xor=xor) for diagram in diagrams), key=lambda n: n.size)
+    """One to three circuits for any complete table, most promising first."""
+    diagrams = good_diagrams(table, xor=xor, work=usual_work(table), limit=NUM_STARTS)
+    starts = sorted((diagram.netlist(xor=xor) for diagram in diagrams), key=lambda n: n.size)
+    # In a table of numbers the given order anneals better than those that merely start smaller.
+    given = Diagram.of(table, range(table.num_inputs))
+    is_new = all(diagram.order != given.order for diagram in diagrams)
+    if is_new and given.num_nodes <= MAX_EXCESS * diagrams[0].num_nodes < MAX_NODES:
+        starts[NUM_STARTS - 1 :] = [given.netlist(xor=xor)]
+    yield from starts
 
 
 def bdd_circuit(table: Table, *, xor: bool, work: int = 300_000) -> Netlist:
@@ -33,55 +39,47 @@ def bdd_circuit(table: Table, *, xor: bool, work: int = 300_000) -> Netlist:
     return good_diagrams(table, xor=xor, work=work, limit=1)[0].netlist(xor=xor)
 
 
+def usual_work(table: Table) -> int:
+    """What one search of a table's diagrams may spend."""
+    return min(MAX_WORK, MIN_WORK + WORK_PER_ROW * table.num_rows)
+
+
 def good_diagrams(table: Table, *, xor: bool, work: int, limit: int) -> list[Diagram]:
-    """Up to `limit` diagrams of different cost, cheapest first."""
-    rng = np.random.default_rng(0)
+    """Up to `limit` binary decision diagrams, cheapest first."""
     first = Diagram.of(table, range(table.num_inputs))
     if table.num_inputs < 2:
         return [first]
     if count(table.care) < table.num_outputs * table.num_rows:
-        found = _rebuilt(table, first, rng, xor, work)
+        found = _rebuilt(table, first, xor, work)
     else:
-        found = _sifted(Sifter(first, rng, xor=xor), work)
-    affordable = max(1, work // (1 + NODE_WORK * min(found) // 3))  # 3 gates a node
-    return [Diagram.of(table, found[cost]) for cost in sorted(found)[: min(limit, affordable)]]
+        found = Sifter(first, xor=xor).optima(Sifter.place, work)
+    good = [found[cost] for cost in sorted(found) if cost <= MAX_EXCESS * min(found)]
+    return good[: min(limit, 1 + work // (NODE_WORK * good[0].num_nodes))]
 
 
-def _sifted(sifter: Sifter, work: int) -> dict[int, Order]:
-    """Locally best orders by cost. Orders of equal cost mostly differ by a symmetry."""
-    found = {sifter.cost: sifter.order}
+def _rebuilt(table: Table, diagram: Diagram, xor: bool, work: int) -> dict[int, Diagram]:
+    """Sifting sees don't-cares as one order has filled them in, so each order is built afresh.
+
+    The next order is the sifted one after a gain, and otherwise a variation of the best.
+    """
+    rng = np.random.default_rng(0)
+    found: dict[int, Diagram] = {}
+    best_cost, best_order = np.inf, diagram.order
     while True:
-        sifter.sift(work)
-        found[sifter.cost] = sifter.order
-        if sifter.work >= work:
-            return found
-        sifter.shake(len(sifter.order))
-
-
-def _rebuilt(
-    table: Table, diagram: Diagram, rng: np.random.Generator, xor: bool, work: int
-) -> dict[int, Order]:
-    """Orders by cost, each tried by building its diagram: a sifted one, or the best, varied."""
-    found: dict[int, Order] = {}
-    tried = set()
-    while True:
-        tried.add(diagram.order)
-        sifter = Sifter(diagram, rng, xor=xor)
-        is_best = not found or sifter.cost < min(found)
-        found[sifter.cost] = diagram.order
+        sifter = Sifter(diagram, xor=xor)
+        found[sifter.cost] = diagram
         work -= NODE_WORK * diagram.num_nodes + LEVEL_WORK * table.num_inputs
         work -= table.num_rows * table.num_outputs
-        if work <= 0 and len(tried) > 1:
-            return found
-        order = list(diagram.order)
-        if is_best:
-            sifter.sift(max(work // 2, MIN_WORK))
+        if sifter.cost < best_cost:
+            best_cost, best_order = sifter.cost, diagram.order
+            sifter.sift(Sifter.place, max(work // 2, MIN_WORK))
             work -= sifter.work
-            order = list(sifter.order)
-        if tuple(order) in tried:
-            order = list(found[min(found)])
+            found[sifter.cost] = sifter.diagram()
+        if work <= 0:
+            return found
+        order = list(sifter.diagram().order)
+        if tuple(order) == diagram.order:
+            order = list(best_order)
             for _ in range(rng.integers(1, 3)):
                 order.insert(rng.integers(len(order)), order.pop(rng.integers(len(order))))
-        if tuple(order) in tried and work <= 0:
-            return found
         diagram = Diagram.of(table, order)

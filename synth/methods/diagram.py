@@ -1,40 +1,42 @@
-"""A table's shared binary decision diagram under one variable order, and its gates.
+"""Shared decision diagrams: how one is built from a table, and how it becomes gates.
 
-The diagram is built from the top: each level holds the distinct cofactors of the level above, up
-to inversion. Cofactors with don't-cares are merged greedily while they agree. No edge skips a
-level, which makes exchanging two levels simple (see `sifting`).
+A diagram is built from the top: each level holds the distinct cofactors of the level above, up to
+inversion. Cofactors with don't-cares are merged greedily while they agree. No edge skips a level,
+which makes exchanging two levels simple (see `sifting`).
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from semsynth.bits import Words, unpack
-from semsynth.netlist import FALSE, Builder, Netlist
+from semsynth.netlist import FALSE, TRUE, Builder, Netlist
 from semsynth.spec import Table
 
 MERGE_TRIALS = 1 << 18  # comparisons of cofactors a level, so that wide levels stay linear
 
-Order = tuple[int, ...]
+# A node on x computes `high if x else low`, `low ^ x & high` or `low ^ ~x & high`.
+EXPANSIONS = SHANNON, POSITIVE_DAVIO, NEGATIVE_DAVIO = range(3)
+
 Partial = tuple[int, int]  # a function with don't-cares: its on-rows and off-rows as bit masks
 
 
-@dataclass(frozen=True)
-class Diagram:
-    """`levels[k]` lists the (low, high) edges of the nodes that test input `order[k]`.
+class Diagram(NamedTuple):
+    """`levels[k]` lists the (low, high) edges of the nodes that test the k-th variable.
 
     An edge is twice an index into the next level, plus 1 if inverted. Node 0 of every level is the
     constant 0, and `roots` are the outputs' edges into level 0.
     """
 
-    order: Order
     levels: list[list[tuple[int, int]]]
     roots: list[int]
+    parities: list[int]  # each level's variable is the XOR of the inputs in this bit mask
+    expansions: list[int]
 
     @classmethod
     def of(cls, table: Table, order: Sequence[int]) -> "Diagram":
-        """The diagram of a complete table, with `order[0]` tested first."""
+        """The binary decision diagram of a complete table, with input `order[0]` tested first."""
         wanted = list(zip(row_masks(table.on, order), row_masks(table.off, order), strict=True))
         num_rows = table.num_rows
         nodes, roots = _merged(wanted, num_rows)
@@ -43,27 +45,36 @@ class Diagram:
             num_rows //= 2
             nodes, edges = _children(nodes, num_rows)
             levels.append(edges)
-        return cls(tuple(order), levels, roots)
+        return cls(levels, roots, [1 << index for index in order], [SHANNON] * len(order))
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        """The input that each level tests, unless it tests several."""
+        return tuple(parity.bit_length() - 1 for parity in self.parities)
 
     @property
     def num_nodes(self) -> int:
         return sum(map(len, self.levels))
 
     def netlist(self, *, xor: bool) -> Netlist:
-        """One multiplexer a node, or less where the node's cofactors are related."""
-        builder = Builder(len(self.order), xor=xor)
+        """Each node in the cheapest expansion that the level below allows."""
+        builder = Builder(len(self.levels), xor=xor)
+        variables = _parity_gates(builder, self.parities)
         literals, masks, num_rows = [FALSE], [0], 1
-        for variable, level in zip(self.order[::-1], self.levels[::-1], strict=True):
-            select, everywhere = builder.inputs[variable], (1 << num_rows) - 1
-            masks = [mask ^ flip for mask in masks for flip in (0, everywhere)]
+        for level in reversed(range(len(self.levels))):
+            expansion = self.expansions[level]
+            masks = [mask ^ flip for mask in masks for flip in (0, (1 << num_rows) - 1)]
             literals = [literal ^ flip for literal in literals for flip in (0, 1)]
             known = dict(zip(masks, literals, strict=True))
-            literals = [
-                _node(builder, select, masks[low], masks[high], known) for low, high in level
+            select = variables[self.parities[level]] ^ (expansion == NEGATIVE_DAVIO)
+            cofactors = [
+                (masks[low], masks[high] if expansion == SHANNON else masks[low] ^ masks[high])
+                for low, high in self.levels[level]
             ]
-            masks = [masks[low] | masks[high] << num_rows for low, high in level]
+            literals = [_node(builder, select, low, high, known) for low, high in cofactors]
+            masks = [low | high << num_rows for low, high in cofactors]
             num_rows *= 2
-        return builder.finish(literals[root >> 1] ^ root & 1 for root in self.roots)
+        return builder.finish([literals[root >> 1] ^ root & 1 for root in self.roots])
 
 
 def row_masks(words: Words, order: Sequence[int]) -> list[int]:
@@ -82,17 +93,33 @@ def row_masks(words: Words, order: Sequence[int]) -> list[int]:
     ]
 
 
+def _parity_gates(builder: Builder, parities: list[int]) -> dict[int, int]:
+    """A literal for each set of inputs to XOR, each made from the nearest made before."""
+    made = {1 << index: literal for index, literal in enumerate(builder.inputs)}
+    for parity in sorted(parities, key=int.bit_count):
+        rest, terms = parity, []
+        while rest:
+            term = min(made, key=lambda mask: (mask ^ rest not in made, (mask ^ rest).bit_count()))
+            term = rest if rest in made else term
+            terms.append(made[term])
+            rest ^= term
+        made[parity] = builder.parity_of(terms)
+    return made
+
+
 def _node(builder: Builder, select: int, low: int, high: int, known: dict[int, int]) -> int:
-    """The gates that choose between the functions `low` and `high`, which are in `known`."""
-    if_zero, if_one = known[low], known[high]
-    if if_zero >> 1 != if_one >> 1 and min(if_zero, if_one) >> 1:
+    """Gates that choose between two functions. `known` has `low`, and `high` or their XOR."""
+    if_zero, if_one, differ = known[low], known.get(high), known.get(low ^ high)
+    if if_one is not None:
+        if if_zero >> 1 == if_one >> 1 or min(if_zero, if_one) <= TRUE:
+            return builder.mux(select, if_one, if_zero)
         if low & high == low:
             return builder.or_(if_zero, builder.and_(select, if_one))
         if low & high == high:
             return builder.or_(if_one, builder.and_(select ^ 1, if_zero))
-        if builder.has_xor and low ^ high in known:
-            return builder.xor(if_zero, builder.and_(select, known[low ^ high]))
-    return builder.mux(select, if_one, if_zero)
+        if differ is None or not builder.has_xor:
+            return builder.mux(select, if_one, if_zero)
+    return builder.xor(if_zero, builder.and_(select, known[low ^ high]))
 
 
 def _children(nodes: list[Partial], num_rows: int) -> tuple[list[Partial], list[tuple[int, int]]]:
