@@ -6,7 +6,7 @@ bits travel in pairs (x, x XOR y) take 9, carries paired again (Kulikov's MDFA b
 """
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import zip_longest
 
@@ -53,21 +53,8 @@ def add(builder: Builder, a: Word, b: Word, carry: int, style: Style) -> Word:
     return [builder.xor(bit, carry) for bit, carry in zip(differ, carries, strict=True)]
 
 
-def weighted_sum(
-    builder: Builder, terms: Iterable[tuple[int, int]], width: int, style: Style
-) -> Word:
-    """The sum of weight * literal over (literal, weight) terms, modulo 2^width."""
-    columns: list[list[int]] = [[] for _ in range(width)]
-    constant = 0
-    for literal, weight in terms:
-        if literal in (FALSE, TRUE):
-            constant += literal * weight
-            continue
-        for place, negative in signed_digits(weight, width):
-            columns[place].append(literal ^ negative)  # -x = NOT x - 1
-            constant -= negative << place
-    for place, column in enumerate(columns):
-        column += [TRUE] * (constant >> place & 1)
+def sum_columns(builder: Builder, columns: list[list[int]], style: Style) -> Word:
+    """One bit for each column; what carries out of the last is lost."""
     if style is not Style.SHALLOW:
         return compress(builder, columns, style)[0]
     rows: tuple[Word, Word] = [], []
@@ -76,20 +63,7 @@ def weighted_sum(
         left, carries = _tree(builder, column + carries, keep=2)
         for row, bit in zip_longest(rows, left, fillvalue=FALSE):
             row.append(bit)
-    return add(builder, *rows, FALSE, style)[:width]
-
-
-def signed_digits(weight: int, width: int) -> list[tuple[int, bool]]:
-    """The fewest (place, is negative) digits of a weight modulo 2^width: 7 is -1 + 8."""
-    digits = []
-    for place in range(width):
-        if weight & 1:
-            # A run of two ones costs two digits either way, unless another one follows the gap.
-            negative = weight & 3 == 3 and weight & 15 != 3 and place < width - 1
-            digits.append((place, negative))
-            weight += negative
-        weight >>= 1
-    return digits
+    return add(builder, *rows, FALSE, style)[:-1]
 
 
 def compress(

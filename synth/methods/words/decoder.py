@@ -53,3 +53,11 @@ def decode(builder: Builder, values: list[bool], low: Word, thermometer: list[in
     if (False, True) not in cases:
         return builder.and_(if_even, builder.or_(bit ^ 1, if_odd))
     return builder.mux(bit, if_odd, if_even)
+
+
+def at_least(builder: Builder, word: Word, bound: int) -> int:
+    """Whether word >= bound. Bounds with the same low bits share gates."""
+    result = TRUE
+    for place, bit in enumerate(word):
+        result = (builder.and_ if bound >> place & 1 else builder.or_)(bit, result)
+    return FALSE if bound >> len(word) else result

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.methods.words import division, products
-from semsynth.methods.words.adders import Style, Word, add, small_styles, weighted_sum
+from semsynth.methods.words.adders import Style, Word, add, small_styles
+from semsynth.methods.words.sums import weighted_sum
 from semsynth.netlist import FALSE, TRUE, Builder
 
 Results = list[tuple[NDArray, int]]  # for each result word, its value on every row and its width

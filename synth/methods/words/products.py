@@ -3,9 +3,8 @@
 from itertools import combinations, product
 
 from semsynth.methods.words.adders import Word
+from semsynth.methods.words.sums import Terms
 from semsynth.netlist import FALSE, Builder
-
-Terms = list[tuple[int, int]]
 
 
 def weighted(word: Word, signed: bool) -> Terms:
