@@ -4,6 +4,7 @@ from semsynth.backends.amaranth_source import component
 from semsynth.backends.design import Design
 from semsynth.backends.files import check_writable, write_atomically
 from semsynth.backends.formats import SUFFIXES, render
+from semsynth.backends.importing import read_netlist
 from semsynth.backends.output import Written, check_destinations, write
 from semsynth.backends.proof import Proof, prove, prove_texts
 from semsynth.backends.yosys import is_warm, warm_up
@@ -19,6 +20,7 @@ __all__ = [
     "is_warm",
     "prove",
     "prove_texts",
+    "read_netlist",
     "render",
     "warm_up",
     "write",

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 SYNTAX = Syntax(("Const(0)", "Const(1)"))
 COMPONENT_ATTRIBUTES = {"elaborate", "metadata", "signature"}
-IMPORTED = {"Cat", "Const", "In", "Instance", "Module", "Out", "Signal", "range", "wiring"}
+IMPORTED = {"Cat", "Const", "In", "Instance", "Module", "Out", "Signal", "wiring"}
+IMPORTED |= {"range", "signed", "super"}
 IMPORTED |= {"KEPT_LUT", "PRIMITIVES", "enumerate", "len"}  # for LUTs
 CONFUSABLE = {"I", "O", "l"}  # linters object to these
 CLOCK_PORTS = ("clk", "rst")  # Amaranth adds them to a design with registers
@@ -45,11 +46,11 @@ def render(design: Design) -> bytes:
     ports = interface(design)
     cells = Cells(design)
     logic, support = _logic(design, ports, cells), cells.amaranth_support()
-    known = ("Cat", "Const", "Instance", "Module", "Signal")
-    used = [name for name in known if _calls(name, support + logic)]
     members = [f'"{ports.enable}": In(1, init=1),'] if design.stages else []
-    members += [f'"{port.name}": In({port.width}),' for port in ports.inputs]
-    members += [f'"{port.name}": Out({port.width}),' for port in ports.outputs]
+    members += [f'"{port.name}": In({_shape(port)}),' for port in ports.inputs]
+    members += [f'"{port.name}": Out({_shape(port)}),' for port in ports.outputs]
+    known = ("Cat", "Const", "Instance", "Module", "Signal", "signed")
+    used = [name for name in known if _calls(name, support + members + logic)]
     lines = [
         f'"""The Amaranth component `{class_name(design)}`."""',
         "",  # Python would obey a `coding:` in a comment on the first two lines.
@@ -58,8 +59,7 @@ def render(design: Design) -> bytes:
         f"from amaranth.hdl import {', '.join(used)}",
         "from amaranth.lib import wiring",
         "from amaranth.lib.wiring import In, Out",
-        "",
-        "",
+        *([""] if support else ["", ""]),  # as import sorters want it
         *support,
         f"class {class_name(design)}(wiring.Component):",
         "    def __init__(self):",
@@ -83,8 +83,18 @@ def instantiate(text: bytes, name: str) -> "wiring.Component":
 
 
 def component(design: Design) -> "wiring.Component":
-    """The component that the design's `.py` file defines."""
-    return instantiate(render(design), class_name(design))
+    """The component that the design's `.py` file defines, with the table's shapes on its ports."""
+    plain = instantiate(render(design), class_name(design))
+    shapes = {port.name: port.shape for port in interface(design).ports if port.shape is not None}
+    if not shapes:
+        return plain
+    from semsynth.backends.shaped import Shaped
+
+    return Shaped(plain, shapes)
+
+
+def _shape(port: Port) -> str:
+    return f"signed({port.width})" if port.is_signed else str(port.width)
 
 
 def _references(ports: list[Port]) -> list[str]:

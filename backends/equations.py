@@ -5,6 +5,7 @@ the names, so that ~(~a & ~b) reads a | b. The two-input operators still number 
 """
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from semsynth.backends.pipeline import stages_of_nodes
@@ -29,6 +30,13 @@ class Lut:
     gate: int
     table: int
     pins: list[str]  # the low bit first
+
+    @classmethod
+    def of(cls, netlist: Netlist, gate: int, name_of: Callable[[int], str]) -> "Lut":
+        """`name_of` gives the text for a literal."""
+        pins = used_pins(netlist.fanins[gate].tolist())
+        table = int(netlist.tables[gate]) & (1 << (1 << len(pins))) - 1
+        return cls(gate, table, [name_of(pin) for pin in pins])
 
     @property
     def hex_digits(self) -> str:
@@ -69,7 +77,7 @@ class Equations:
         self._inverted: set[int] = set()  # nodes whose wire holds their inverse
         self._folded = self._foldable() if netlist.num_pins == 2 else set()
         uses = Counter(netlist.fanins.ravel().tolist() + netlist.outputs.tolist())
-        for node in self._fanins:
+        for node in sorted(self._fanins, key=self._stage_of.__getitem__):
             if node not in self._folded:
                 stage, name = self._stage_of[node], wire.format(self.num_wires)
                 value = self._gates(node, uses) if netlist.num_pins == 2 else self._lut(node)
@@ -146,10 +154,8 @@ class Equations:
         return self._names[node, stage]
 
     def _lut(self, node: int) -> Lut:
-        pins = used_pins(self._fanins[node])
-        table = self._tables[node] & (1 << (1 << len(pins))) - 1
-        names = [self._expression(pin, self._stage_of[node])[0] for pin in pins]
-        return Lut(node - self._netlist.first_gate, table, names)
+        gate, stage = node - self._netlist.first_gate, self._stage_of[node]
+        return Lut.of(self._netlist, gate, lambda pin: self._expression(pin, stage)[0])
 
 
 def used_pins(fanins: list[int]) -> list[int]:

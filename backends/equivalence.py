@@ -61,10 +61,17 @@ def against_table(
     spec: Spec, circuit: Circuit, outputs: Sequence[Value], budget: Budget
 ) -> tuple[str, Point | None]:
     """The method used, and an input value on which an output is wrong, if there is one."""
-    if spec.num_inputs <= MAX_SIMULATED_INPUTS:
-        return SIMULATION, _simulate(spec, circuit, outputs, budget)
-    wanted = wanted_logic(spec, circuit, circuit.inputs)
-    return against_logic(wanted, circuit, outputs, budget)
+    if spec.num_inputs > MAX_SIMULATED_INPUTS:
+        return against_logic(wanted_logic(spec, circuit), circuit, outputs, budget)
+    slices = wanted_slices(spec, min(spec.num_inputs, SLICE_INPUTS))
+
+    def wrong_rows(values: list[int]) -> int:
+        wrong = 0
+        for off, on, (certain, possible) in zip(*next(slices), outputs, strict=True):
+            wrong |= off & values[possible] | on & values[certain ^ 1]
+        return wrong
+
+    return SIMULATION, _simulate(circuit, wrong_rows, budget)
 
 
 def against_logic(
@@ -76,27 +83,28 @@ def against_logic(
         for (off, on), (certain, possible) in zip(wanted, outputs, strict=True)
         for fault in (circuit.all([off, possible]), circuit.all([on, certain ^ 1]))
     ]
+    any_fault = circuit.any(faults)
+    if len(circuit.inputs) <= MAX_SIMULATED_INPUTS:
+        return SIMULATION, _simulate(circuit, lambda values: values[any_fault], budget)
     budget.report(0)
-    if _yosys_proves_false(circuit, circuit.any(faults), min(budget.left, ONE_QUERY_SECONDS)):
+    if _yosys_proves_false(circuit, any_fault, min(budget.left, ONE_QUERY_SECONDS)):
         return YOSYS_SAT, None
     return SPLIT_SAT, _solve_in_parts(circuit, faults, budget)
 
 
 def _simulate(
-    spec: Spec, circuit: Circuit, outputs: Sequence[Value], budget: Budget
+    circuit: Circuit, wrong_rows: Callable[[list[int]], int], budget: Budget
 ) -> Point | None:
-    num_inputs, inner = spec.num_inputs, min(spec.num_inputs, SLICE_INPUTS)
+    """Hand `wrong_rows` every literal's value on one slice of the input values after another."""
+    num_inputs = len(circuit.inputs)
+    inner = min(num_inputs, SLICE_INPUTS)
     whole = (1 << (1 << inner)) - 1
     # Dividing 0b1111 by 0b11 gives 0b0101: runs of zeros and ones, here of length 2**place.
     patterns = [whole ^ whole // ((1 << (1 << place)) + 1) for place in reversed(range(inner))]
-    for index, (offs, ons) in enumerate(wanted_slices(spec, inner)):
+    for index in range(1 << num_inputs - inner):
         budget.report(index / (1 << num_inputs - inner))
         outer = [whole * (index >> place & 1) for place in reversed(range(num_inputs - inner))]
-        values = circuit.simulate(outer + patterns, whole)
-        wrong = 0
-        for off, on, (certain, possible) in zip(offs, ons, outputs, strict=True):
-            wrong |= off & values[possible] | on & values[certain ^ 1]
-        if wrong:
+        if wrong := wrong_rows(circuit.simulate(outer + patterns, whole)):
             row = index << inner | (wrong & -wrong).bit_length() - 1
             return np.array([row >> place & 1 for place in reversed(range(num_inputs))], np.bool_)
     return None

@@ -11,6 +11,13 @@ from semsynth.errors import InputError
 StrPath = str | os.PathLike[str]
 
 
+def read_bytes(path: StrPath) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read: {error.strerror}", os.fspath(path)) from None
+
+
 def check_writable(path: StrPath, source: StrPath | None = None) -> None:
     """Refuse a path that cannot be replaced, or that is the file `source`."""
     target, reason = Path(os.path.realpath(path)), None
@@ -21,7 +28,7 @@ def check_writable(path: StrPath, source: StrPath | None = None) -> None:
             reason = "it is a directory" if target.is_dir() else "it is not a regular file"
         elif target.exists() and not os.access(target, os.W_OK):
             reason = "it is read-only"
-        elif target.exists() and source and os.path.isfile(source) and target.samefile(source):  # noqa: PTH113
+        elif source and all(map(os.path.isfile, (source, target))) and target.samefile(source):
             reason = "it is the input; choose another name"
         else:
             _draft(target, b"").unlink()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from semsynth.backends import aiger, amaranth_source, blif, verilog
+from semsynth.backends import aiger, amaranth_source, blif, dot, svg, verilog, vhdl
 from semsynth.backends.design import Design
 from semsynth.backends.ports import Interface
 from semsynth.errors import InputError
@@ -23,6 +23,9 @@ FORMATS = {
     ".py": Format(amaranth_source.render, amaranth_source.interface, has_registers=True),
     ".blif": Format(blif.render, blif.interface),
     ".aig": Format(aiger.render, blif.interface),
+    ".vhd": Format(vhdl.render, has_registers=True),
+    ".dot": Format(dot.render),
+    ".svg": Format(svg.render),
 }
 SUFFIXES = tuple(FORMATS)
 

@@ -29,9 +29,14 @@ def header(design: Design, marker: str, interface: Interface | None = None) -> l
     return [f"{marker} {one_line(line)}" for line in lines]
 
 
+def printable(text: str) -> str:
+    """The text with its control characters spelt out, a newline as `\\n`."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def one_line(text: str) -> str:
     """Printable ASCII that cannot end a comment or continue it on the next line."""
-    escaped = "".join(c if " " <= c <= "~" else ascii(c)[1:-1] for c in text)
+    escaped = printable(text).encode("ascii", "backslashreplace").decode()
     return escaped.replace("*/", r"*\/").rstrip("\\ ")
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from semsynth.backends import testbench as testbench_writer
 from semsynth.backends.design import Design
 from semsynth.backends.equivalence import DEFAULT_SECONDS, Progress
 from semsynth.backends.files import StrPath, check_writable, write_atomically
 from semsynth.backends.formats import FORMATS, format_of, render
 from semsynth.backends.proof import Proof, prove_texts
+from semsynth.errors import InputError
 from semsynth.spec import Spec
 
 STANDARD_OUTPUT = "-"
@@ -25,9 +27,16 @@ class Written:
     status: str
 
 
-def check_destinations(paths: Iterable[StrPath], spec: Spec, stages: int = 0) -> None:
+def check_destinations(
+    paths: Iterable[StrPath], spec: Spec, stages: int = 0, testbench: StrPath | None = None
+) -> None:
     """Refuse now what `write` would refuse after the search."""
-    for path in map(os.fspath, paths):
+    names = list(map(os.fspath, paths))
+    if testbench:
+        check_writable(testbench, spec.source)
+        if os.path.realpath(testbench) in map(os.path.realpath, names):
+            raise InputError("the testbench needs a file of its own", os.fspath(testbench))
+    for path in names:
         format_of(_suffix(path), stages, path)
         if path != STANDARD_OUTPUT:
             check_writable(path, spec.source)
@@ -38,12 +47,13 @@ def write(
     paths: Iterable[StrPath],
     *,
     prove: bool = True,
+    testbench: StrPath | None = None,
     seconds: float = DEFAULT_SECONDS,
     progress: Progress | None = None,
 ) -> list[Written]:
     """Write the design in each path's format. If anything fails, no file changes."""
     suffixes = {path: _suffix(path) for path in map(os.fspath, paths)}
-    check_destinations(suffixes, design.spec, design.stages)
+    check_destinations(suffixes, design.spec, design.stages, testbench)
     texts = {suffix: render(design, suffix) for suffix in dict.fromkeys(suffixes.values())}
     proofs = {}
     if prove and texts:
@@ -52,10 +62,12 @@ def write(
         claims = [(design, suffix, text) for suffix, text in provable.items()]
         results = prove_texts(claims, seconds=seconds, progress=progress)
         proofs = dict(zip(provable, results, strict=True))
-    write_atomically(
-        {path: texts[suffix] for path, suffix in suffixes.items() if path != STANDARD_OUTPUT}
-    )
-    return [_written(path, texts[suffix], proofs) for path, suffix in suffixes.items()]
+    files = [_written(path, texts[suffix], proofs) for path, suffix in suffixes.items()]
+    if testbench:
+        text = testbench_writer.render(design)
+        files.append(Written(os.fspath(testbench), text, None, "a testbench; it was not run"))
+    write_atomically({file.path: file.text for file in files if file.path != STANDARD_OUTPUT})
+    return files
 
 
 def _suffix(path: str) -> str:

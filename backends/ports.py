@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from semsynth.spec import Spec
 
@@ -13,15 +14,31 @@ _BUS_BIT = re.compile(r"(.+)(?:\[(\d{1,9})\]|<(\d{1,9})>)", re.ASCII | re.DOTALL
 
 @dataclass(frozen=True)
 class Port:
-    """`columns` holds its bits, the lowest first. A bus's indices start at `low`."""
+    """`columns` holds its bits, the lowest first. A bus's indices start at `low`.
+
+    `shape` is the Amaranth shape that the table gives it, if any.
+    """
 
     name: str
     columns: tuple[int, ...]
     low: int | None = None
+    shape: Any = None
+
+    @property
+    def is_signed(self) -> bool:
+        if self.shape is None:
+            return False
+        from amaranth.hdl import Shape
+
+        return Shape.cast(self.shape).signed
 
     @property
     def width(self) -> int:
         return len(self.columns)
+
+    @property
+    def indices(self) -> range:
+        return range(self.low or 0, (self.low or 0) + self.width)
 
 
 @dataclass(frozen=True)
@@ -36,6 +53,10 @@ class Interface:
     @property
     def ports(self) -> list[Port]:
         return self.inputs + self.outputs
+
+    def controls(self, latency: int) -> list[Port]:
+        """The inputs that are not in the table."""
+        return [Port(self.clock, (0,)), Port(self.enable, (0,))] if latency else []
 
     def free_prefix(self, prefix: str) -> str:
         """`prefix`, doubled until no port looks like it followed by a number."""
@@ -57,7 +78,8 @@ class Naming:
         wanted = [port.name for port in inputs + outputs]
         *names, clock, enable = self._distinct([*wanted, "clk", "en"], reserved)
         ports = [
-            replace(port, name=name) for port, name in zip(inputs + outputs, names, strict=True)
+            replace(port, name=name, shape=spec.shapes.get(port.name))
+            for port, name in zip(inputs + outputs, names, strict=True)
         ]
         return Interface(ports[: len(inputs)], ports[len(inputs) :], clock, enable)
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from semsynth.backends import amaranth_source, yosys
+from semsynth.backends import amaranth_source, verilog, yosys
 from semsynth.backends.cells import RecordingPlatform, cell_models
 from semsynth.backends.circuit import Circuit
 from semsynth.backends.counterexample import digits_at, table_difference
@@ -93,12 +93,12 @@ def time_limit(budget: Budget) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def blaming(label: str) -> Iterator[None]:
-    """Put a netlist's name in front of what is wrong with it."""
+def blaming(label: str, notes: Sequence[str] = ()) -> Iterator[None]:
+    """Put a netlist's name in front of what is wrong with it, and `notes` after."""
     try:
         yield
     except Mismatch as error:
-        raise Mismatch(f"{label}: {error}") from None
+        raise Mismatch("\n".join([f"{label}: {error}", *notes])) from None
 
 
 def _sources(design: Design, suffix: str, text: bytes) -> list[Source]:
@@ -106,20 +106,20 @@ def _sources(design: Design, suffix: str, text: bytes) -> list[Source]:
     source = Source(text, suffix, design.identifier + suffix, clocked=design.stages > 0)
     models = cell_models(design.device)
     if suffix == ".v" and models:
-        return [replace(source, top=design.identifier, libraries=models)]
+        return [replace(source, top=verilog.module_name(design), libraries=models)]
     if suffix != ".py":
         return [source]
-    from amaranth.back import rtlil
 
     def elaborated(platform: RecordingPlatform | None) -> Source:
         component = amaranth_source.instantiate(text, amaranth_source.class_name(design))
-        converted = rtlil.convert(component, platform=platform, emit_src=False)
-        return replace(source, text=converted.encode(), suffix=".il")
+        return replace(
+            Source.of_component(component, source.label, platform), clocked=source.clocked
+        )
 
     if design.netlist.num_pins == 2:
         return [elaborated(None)]
     platform = RecordingPlatform()
-    built = replace(elaborated(platform), top="top", beside=platform.files)
+    built = replace(elaborated(platform), beside=platform.files)
     return [elaborated(None), replace(built, libraries=[*models, *platform.files])]
 
 

@@ -31,10 +31,13 @@ check -assert
 opt_clean -purge
 """
 # Tables stay whole: breaking them up takes Yosys a hundred times longer than evaluating them.
-_LOWER = """
+# They are hidden from `techmap` under other names. Signed shifts are left to it.
+_TABLES = "$lut", "$sop", "$mem_v2", "$shiftx", "$shift", "$shr"
+_LOWER = f"""
 memory_collect
-select -set shifts t:$shiftx t:$shift t:$shr %u %u r:A_SIGNED=0 %i r:B_SIGNED=0 %i
-techmap t:* t:$lut t:$sop t:$mem_v2 @shifts %u %u %u %d
+chtype {" ".join(f"-map {kind} kept{kind}" for kind in _TABLES)} t:* r:A_SIGNED=1 %d r:B_SIGNED=1 %d
+techmap
+chtype {" ".join(f"-map kept{kind} {kind}" for kind in _TABLES)}
 """
 _COMPLAINTS = {
     r"found logic loop": "it has a combinational loop",
@@ -64,14 +67,15 @@ class Source:
     top: str | None = None
     clocked: bool = False
     beside: Mapping[str, bytes] = field(default_factory=dict)
+    libraries: Sequence[str] = ()  # Verilog files that define its cells; they need a `top`
 
     @classmethod
-    def of_component(cls, component: Any, label: str) -> "Source":
+    def of_component(cls, component: Any, label: str, platform: Any = None) -> "Source":
         """An Amaranth component, elaborated."""
         from amaranth.back import rtlil
 
-        return cls(rtlil.convert(component, emit_src=False).encode(), ".il", label, "top")
-    libraries: Sequence[str] = ()  # Verilog files that define its cells; they need a `top`
+        text = rtlil.convert(component, platform=platform, emit_src=False)
+        return cls(text.encode(), ".il", label, "top")
 
 
 def read_back(sources: Sequence[Source], seconds: float) -> Generator[Module, None, None]:

@@ -55,9 +55,12 @@ def wanted_slices(spec: Spec, slice_inputs: int) -> Iterator[tuple[list[int], li
         yield offs, ons
 
 
-def wanted_logic(spec: Spec, circuit: Circuit, inputs: list[int]) -> list[tuple[int, int]]:
+def wanted_logic(spec: Spec, circuit: Circuit) -> list[tuple[int, int]]:
     """Add the table to `circuit` as two-level logic, and return each output's (OFF, ON)."""
-    products = np.array(row_products(spec, circuit, inputs), np.int64)
+    inputs = np.array(circuit.inputs)
+    products = np.array(
+        [circuit.all((inputs ^ cube ^ 1)[cube != Cell.FREE].tolist()) for cube in spec.cubes], int
+    )
     merge = circuit.parity if spec.exclusive else circuit.any
     sets = []
     for cells in spec.values.T:
@@ -68,12 +71,6 @@ def wanted_logic(spec: Spec, circuit: Circuit, inputs: list[int]) -> list[tuple[
             (on if spec.unlisted == Cell.ONE else off).append(unlisted)
         sets.append((circuit.any(off), circuit.any(on)))
     return sets
-
-
-def row_products(spec: Spec, circuit: Circuit, inputs: list[int]) -> list[int]:
-    """For each row, a literal that is true on the input values it covers."""
-    literals = np.array(inputs, np.int64)
-    return [circuit.all((literals ^ cube ^ 1)[cube != Cell.FREE].tolist()) for cube in spec.cubes]
 
 
 def _settled(spec: Spec, zero: Flags, one: Flags, free: Flags) -> tuple[Flags, Flags]:

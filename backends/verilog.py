@@ -26,6 +26,14 @@ def interface(design: Design) -> Interface:
     return NAMING.interface(design.spec)
 
 
+def module_name(design: Design) -> str:
+    """Verilator refuses a top module that has a port of its own name."""
+    name, ports = design.identifier, {port.name for port in interface(design).ports}
+    while name in ports:
+        name += "_logic"
+    return name
+
+
 def escaped(name: str) -> str:
     plain = re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) and name not in VERILOG_KEYWORDS
     return name if plain else f"\\{name} "
@@ -61,7 +69,7 @@ def render(design: Design) -> bytes:
         *header(design, "//", ports),
         "",
         *(f"// verilator lint_off {warning}" for warning in waivers),
-        f"module {design.identifier} (",
+        f"module {module_name(design)} (",
         ",\n".join(INDENT + line for line in _declarations(design, ports)),
         ");",
         *(line and INDENT + line for line in body),
@@ -76,7 +84,7 @@ def render(design: Design) -> bytes:
 def _declarations(design: Design, ports: Interface) -> list[str]:
     controls = ports.controls(design.stages)
     rows = [
-        (direction, bit_range(port), escaped(port.name))
+        (direction, "signed " * port.is_signed + bit_range(port), escaped(port.name))
         for direction, group in (("input", controls + ports.inputs), ("output", ports.outputs))
         for port in group
     ]
@@ -113,6 +121,4 @@ def _lint_waivers(design: Design, ports: Interface, equations: Equations) -> lis
     idle_clock = design.stages and not equations.num_registers
     if idle_clock or not read.issuperset(range(1, netlist.first_gate)):
         waivers.append("UNUSED")
-    if any(port.name == design.identifier for port in ports.ports):
-        waivers.append("VARHIDDEN")
     return waivers

@@ -1,0 +1,69 @@
+"""Reads another tool's circuit as a `Netlist`, for the search to start from."""
+
+import os
+from graphlib import CycleError, TopologicalSorter
+from pathlib import PurePath
+
+from semsynth.backends.files import StrPath, read_bytes
+from semsynth.backends.matching import match
+from semsynth.backends.network import PARSERS, Cover, Network
+from semsynth.backends.readback import Mismatch
+from semsynth.errors import InputError
+from semsynth.netlist import Builder, Netlist
+from semsynth.spec import Spec
+
+
+def read_netlist(path: StrPath, spec: Spec, *, xor: bool = True) -> Netlist:
+    """A BLIF or AIGER file's gates, on the table's columns. Its function is not checked."""
+    source = os.fspath(path)
+    parse = PARSERS.get(PurePath(path).suffix.lower())
+    if parse is None:
+        raise InputError(f"a netlist to start from must end in {', '.join(PARSERS)}", source)
+    network = parse(read_bytes(path), source)
+    if network.unsupported:
+        line, what = network.unsupported
+        raise InputError(f"it has {what}; only flat combinational logic is read", source, line)
+    try:
+        places = match(spec, *network.port_names)
+    except Mismatch as error:
+        raise InputError(str(error), source) from None
+    builder = Builder(spec.num_inputs, xor=xor)
+    inputs = [network.inputs[place][1] for place in places.inputs]
+    outputs = [network.outputs[place][1] for place in places.outputs]
+    literals = dict(zip(inputs, builder.inputs, strict=True))
+    for net in _in_order(network, source):
+        if net in network.covers:
+            cover = network.covers[net]
+            literals[net] = _build(builder, cover, [literals[fanin] for fanin in cover.fanins])
+    return builder.finish([literals[net] for net in outputs])
+
+
+def _in_order(network: Network, source: str) -> list[str]:
+    sources = {net: [] for _, net in network.outputs} | {
+        net: cover.fanins for net, cover in network.covers.items()
+    }
+    try:
+        nets = list(TopologicalSorter(sources).static_order())
+    except CycleError as error:
+        raise InputError(f"it has a loop through {error.args[1][0]}", source) from None
+    inputs = {net for _, net in network.inputs}
+    for net in nets:
+        if (net in inputs) == (net in network.covers):
+            drivers = "more than one driver" if net in inputs else "no driver"
+            raise InputError(f"{net} has {drivers}", source)
+    return nets
+
+
+def _build(builder: Builder, cover: Cover, fanins: list[int]) -> int:
+    rows = set(cover.rows)
+    parities = {row.count("1") % 2 for row in rows}
+    whole_rows = not any("-" in row for row in rows)
+    if whole_rows and len(parities) == 1 and 2 * len(rows) == 1 << len(fanins):
+        return builder.parity_of(fanins) ^ parities.pop() ^ 1 ^ cover.inverted
+    products = [
+        builder.all_of(
+            fanin ^ (cell == "0") for fanin, cell in zip(fanins, row, strict=True) if cell != "-"
+        )
+        for row in cover.rows
+    ]
+    return builder.any_of(products) ^ cover.inverted

@@ -1,0 +1,82 @@
+"""`semsynth check`: prove a netlist from any tool against a table."""
+
+from typing import Any
+
+import click
+
+from semsynth.cli.reading import reading_options
+
+
+def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> Any:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("give TABLE_NAME=NETLIST_NAME, such as x=address")
+    return dict(pair.rsplit("=", 1) for pair in pairs)
+
+
+@click.command()
+@click.argument("spec", type=click.Path(allow_dash=True))
+@click.argument("netlist", type=click.Path())
+@click.option("--top", metavar="MODULE", help="The module to check, if the file has several.")
+@click.option(
+    "--map",
+    "renames",
+    metavar="TABLE_NAME=NETLIST_NAME",
+    multiple=True,
+    callback=_pairs,
+    help="Pair a port or bus of the table with one of the netlist. May be repeated.",
+)
+@click.option(
+    "--stages",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="The netlist is a pipeline of N cycles, with the inputs clk and en.",
+)
+@click.option("--device", metavar="FAMILY", help="The netlist holds this FPGA family's primitives.")
+@click.option(
+    "--proof-time",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="SECONDS",
+    help="Give up after this long.  [default: 600]",
+)
+@reading_options
+def check(
+    spec: str,
+    netlist: str,
+    top: str | None,
+    renames: dict[str, str],
+    stages: int,
+    device: str | None,
+    proof_time: float | None,
+    reading: dict[str, Any],
+) -> None:
+    """Prove a Verilog, BLIF or AIGER netlist against a table.
+
+    Ports are matched by name, or by position if no name agrees. If the netlist is wrong, this
+    prints an input that shows it and exits with status 1.
+
+    \b
+    Examples:
+      semsynth check decoder.pla decoder.v
+      semsynth check sbox.hex aes.v --top sbox --map x=byte_in --map y=byte_out
+    """
+    from semsynth.backends import checking, is_warm, warm_up
+    from semsynth.backends.equivalence import DEFAULT_SECONDS, Budget
+    from semsynth.backends.readback import Mismatch
+    from semsynth.spec.read import read
+
+    warm_up()
+    table = read(spec, **reading)
+    candidate = checking.Candidate(checking.load(netlist, top, device), renames, stages)
+    for note in table.notes:
+        click.echo(note, err=True)
+    if not is_warm():
+        click.echo("Compiling Yosys. This happens once, and can take a minute.", err=True)
+    try:
+        proof = checking.check(table, candidate, Budget(proof_time or DEFAULT_SECONDS))
+    except Mismatch as mismatch:
+        click.echo(mismatch)
+        raise SystemExit(mismatch.exit_status) from None
+    for note in proof.notes:
+        click.echo(note, err=True)
+    click.echo(f"{netlist} implements {table.source}: proven by {proof.method}.")

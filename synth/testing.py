@@ -1,0 +1,49 @@
+"""Regression tests in one line, for pytest or any other runner."""
+
+import os
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+from semsynth.backends import Proof, checking
+from semsynth.backends.equivalence import DEFAULT_SECONDS, Budget
+from semsynth.backends.readback import READ_COMMANDS, Mismatch, Source
+from semsynth.spec import Spec
+from semsynth.spec.read import read
+
+
+def assert_equivalent(
+    netlist: Any,
+    reference: Any,
+    *,
+    top: str | None = None,
+    ports: Mapping[str, str] | None = None,
+    stages: int = 0,
+    device: str | None = None,
+    seconds: float = DEFAULT_SECONDS,
+) -> Proof:
+    """Prove that `netlist` does what `reference` asks, or fail with a counterexample.
+
+    `netlist` is a Verilog, BLIF or AIGER file, or an Amaranth component. `reference` is another of
+    those, a `Spec`, or a table's file. `top` picks the netlist's module, `ports` maps the
+    reference's port names to the netlist's, `stages` is a pipeline's latency, and `device` is
+    the FPGA family whose primitives the netlist holds.
+    """
+    __tracebackhide__ = True
+    is_file = isinstance(reference, str | os.PathLike)
+    if is_file and PurePath(reference).suffix.lower() not in READ_COMMANDS:
+        reference = read(reference)
+    candidate = checking.Candidate(_source(netlist, top, device), ports, stages)
+    budget = Budget(seconds)
+    try:
+        if isinstance(reference, Spec):
+            return checking.check(reference, candidate, budget)
+        return checking.check_against(_source(reference), candidate, budget)
+    except Mismatch as mismatch:
+        raise AssertionError(str(mismatch)) from None
+
+
+def _source(netlist: Any, top: str | None = None, device: str | None = None) -> Source:
+    if isinstance(netlist, str | os.PathLike):
+        return checking.load(netlist, top, device)
+    return Source.of_component(netlist, type(netlist).__name__)
