@@ -85,7 +85,7 @@ _STEPS: list[division.Step] = [
 
 
 def _division(a_width: int, b_width: int) -> Results:
-    """Division by zero gives all ones and the dividend; its other conventions follow."""
+    """Division by zero gives all ones and the dividend; its other conventions and a flag follow."""
     a, b = _values(a_width), _values(b_width)[:, None]
     quotient, remainder = np.divmod(a, np.maximum(b, 1))
     short = min(a_width, b_width)
@@ -95,6 +95,7 @@ def _division(a_width: int, b_width: int) -> Results:
         (np.where(b, quotient, 0), a_width),
         (remainder, short),
         (np.where(b, remainder, -1), short),
+        (np.where(b, 0, np.ones_like(a)), 1),
     ]
 
 
@@ -102,7 +103,8 @@ def _dividers(builder: Builder, a: Word, b: Word) -> Circuits:
     for step in _STEPS:
         quotient, remainder, by_zero = division.divide(builder, a, b, step)
         cleared = [builder.and_(bit, by_zero ^ 1) for bit in quotient + remainder]
-        yield quotient + remainder + cleared + [builder.or_(bit, by_zero) for bit in remainder]
+        filled = [builder.or_(bit, by_zero) for bit in remainder]
+        yield [*quotient, *remainder, *cleared, *filled, by_zero]
 
 
 def _root(width: int, _: int) -> Results:

@@ -7,7 +7,7 @@ low bit up: on other rows, what the polynomial misses must cancel modulo 2, then
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ MIN_OUTPUTS, MAX_OUTPUTS = 2, 48  # coefficients are 64-bit integers
 NUM_PROBES = 256  # random rows that test an order of the outputs
 MAX_STEPS = 400  # outputs placed, backtracking included
 MAX_ORDERS = 16
+NUM_BUILT = 3
 NUM_SMALLEST = 2
 
 Order = list[tuple[int, int]]  # (output, whether inverted), from the low bit up
@@ -43,13 +44,13 @@ def polynomial_starts(table: Table, *, xor: bool) -> Iterator[Netlist]:
         misses = _read(table.on, probes) - ((x @ forms) * x).sum(axis=2)
         partial = islice(_orders(misses, [], np.zeros(len(probes), int)), MAX_STEPS)
         orders = islice((order for order in partial if len(order) == len(forms)), MAX_ORDERS)
-        if found := [(*_cheapest_polarity(forms, order), order) for order in orders]:
-            form, inverted, order = min(found, key=lambda it: _cost(it[0], len(forms)))
-            styles = [*small_styles(xor), Style.SHALLOW]
-            circuits = [_circuit(form, inverted, order, xor, style) for style in styles]
-            if not errors(circuits[0], table).any():
-                yield from shortlist(circuits, NUM_SMALLEST)
-                return
+        found = [(*_cheapest_polarity(forms, order), order) for order in orders]
+        found.sort(key=lambda polynomial: _cost(polynomial[0], table.num_outputs))
+        plans = product(found[:NUM_BUILT], [*small_styles(xor), Style.SHALLOW], [True, False])
+        circuits = (_circuit(*each, xor, style, recode) for each, style, recode in plans)
+        if right := [c for c in shortlist(circuits, NUM_SMALLEST) if not errors(c, table).any()]:
+            yield from right
+            return
 
 
 def _read(values: NDArray, rows: NDArray) -> NDArray:
@@ -113,7 +114,9 @@ def _cost(form: NDArray, width: int) -> int:
     return int(num_digits(_nearest_zero(form, width)).sum())
 
 
-def _circuit(form: NDArray, inverted: int, order: Order, xor: bool, style: Style) -> Netlist:
+def _circuit(
+    form: NDArray, inverted: int, order: Order, xor: bool, style: Style, recode: bool
+) -> Netlist:
     num_inputs = len(form) - 1
     builder = Builder(num_inputs, xor=xor)
     literals = [*(input_literal(num_inputs, bit, inverted) for bit in range(num_inputs)), TRUE]
@@ -122,6 +125,6 @@ def _circuit(form: NDArray, inverted: int, order: Order, xor: bool, style: Style
         (builder.and_(literals[i], literals[j]), int(weights[i, j]))
         for i, j in np.argwhere(weights)
     ]
-    word = weighted_sum(builder, terms, len(order), style)
+    word = weighted_sum(builder, terms, len(order), style, recode=recode)
     outputs = {output: bit ^ negated for bit, (output, negated) in zip(word, order, strict=True)}
     return builder.finish([outputs[output] for output in sorted(outputs)])

@@ -15,15 +15,20 @@ Terms = list[tuple[int, int]]  # (literal, weight)
 Places = list[tuple[int, int]]  # (column, whether inverted there)
 
 
-def weighted_sum(builder: Builder, terms: Terms, width: int, style: Style) -> Word:
-    """The sum modulo 2^width. A constant is a term of the literal TRUE."""
+def weighted_sum(
+    builder: Builder, terms: Terms, width: int, style: Style, *, recode: bool = True
+) -> Word:
+    """The sum modulo 2^width. A constant is a term of the literal TRUE.
+
+    Without `recode`, weights stay binary: more digits, but no borrows to carry up to the top.
+    """
     columns: list[list[int]] = [[] for _ in range(width)]
     constant = 0
     for literal, weight in terms:
         if literal in (FALSE, TRUE):
             constant += literal * weight
             continue
-        for place, negative in signed_digits(weight):
+        for place, negative in signed_digits(weight, recode):
             if place < width:
                 columns[place].append(literal ^ negative)  # -x = NOT x - 1
                 constant -= negative << place
@@ -41,15 +46,15 @@ def weighted_sum(builder: Builder, terms: Terms, width: int, style: Style) -> Wo
     return sum_columns(builder, columns, style)
 
 
-def signed_digits(weight: int) -> list[tuple[int, bool]]:
+def signed_digits(weight: int, recode: bool = True) -> list[tuple[int, bool]]:
     """The fewest (place, is negative) powers of two that make up a weight: 7 is -1 + 8."""
     if weight < 0:
-        return [(place, not negative) for place, negative in signed_digits(-weight)]
+        return [(place, not negative) for place, negative in signed_digits(-weight, recode)]
     digits = []
     for place in range(weight.bit_length() + 1):
         if weight & 1:
             # A run of two ones costs two digits either way, unless another one follows the gap.
-            negative = weight & 3 == 3 and weight & 15 != 3
+            negative = recode and weight & 3 == 3 and weight & 15 != 3
             digits.append((place, negative))
             weight += negative
         weight >>= 1

@@ -1,9 +1,9 @@
 """Starts for tables whose outputs depend only on how many inputs are set.
 
 Inputs may be inverted or unused. Adders compute the count's low bits, a sorting network turns
-their last carries into a thermometer code, and a decoder reads the outputs from both. Where to
-change from adding to sorting, and which constant to add so that a threshold needs no low bits,
-is found by trying them all.
+their last carries into a thermometer code, and a decoder reads the outputs from both. Whether to
+count ones or zeros, where to change from adding to sorting, and which constant to add so that a
+threshold needs no low bits, is found by trying them all.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from semsynth.netlist import TRUE, Builder, Netlist
 from semsynth.spec import Table
 
 MIN_INPUTS = 3  # a count of fewer bits is no shorter than they are
-MAX_DECODED = 2_000  # outputs decoded over all constructions: about 0.1 s
+MAX_DECODED = 2_000  # outputs decoded over all constructions, which bounds the work
 NUM_SMALLEST = 4
 
 
@@ -33,7 +33,11 @@ def symmetric_starts(table: Table, *, xor: bool) -> Iterator[Netlist]:
         on, off = _by_count(table, bits, inverted)
         if not (on & off).any():
             literals = [input_literal(table.num_inputs, bit, inverted) for bit in bits]
-            circuits = _circuits(table.num_inputs, literals, on, on | off, xor)
+            zeros = [literal ^ 1 for literal in literals]
+            circuits = [
+                *_circuits(table.num_inputs, zeros, on[:, ::-1], (on | off)[:, ::-1], xor),
+                *_circuits(table.num_inputs, literals, on, on | off, xor),
+            ]
             yield from shortlist(circuits, NUM_SMALLEST)
             return
 
