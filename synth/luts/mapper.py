@@ -154,16 +154,16 @@ def _insert(kept: NDArray, ranks: NDArray, count: int, cut: NDArray, rank: float
 @inlined
 def _level_of(cover: _Cover, cut: NDArray) -> int:
     level = 0
-    for leaf in cut:
-        level = max(level, cover.level[leaf])
+    for pin in range(len(cut)):
+        level = max(level, cover.level[cut[pin]])
     return level + 1
 
 
 @inlined
 def _flow_of(cover: _Cover, cut: NDArray) -> float:
     flow = 1.0
-    for leaf in cut:
-        flow += cover.flow[leaf]
+    for pin in range(len(cut)):
+        flow += cover.flow[cut[pin]]
     return flow
 
 

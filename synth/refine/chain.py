@@ -13,6 +13,7 @@ from semsynth.netlist.simulate import TILE_BLOCKS
 from semsynth.refine.context import Context, open_gate
 from semsynth.refine.gate_move import GateSpace, gate_move
 from semsynth.refine.graph import DEPTH, LATENESS, SIZE, Graph, Snapshot, restore, save, score
+from semsynth.refine.lut_move import LutSpace, lut_move, lut_move_work
 from semsynth.refine.problem import Problem, Rows
 from semsynth.refine.sample import copy_row, find_wrong_row
 
@@ -50,7 +51,11 @@ class Chain:
             )
         self._graph = Graph.empty(problem, rows, start, max_size)
         self._context = Context.for_graph(self._graph)
-        self._space = GateSpace.for_graph(self._graph, problem.xor)
+        self._spaces = (
+            (GateSpace.for_graph(self._graph, problem.xor), None)
+            if start.num_pins == 2
+            else (None, LutSpace.for_graph(self._graph))
+        )
         self.run(0, 0)
 
     @property
@@ -74,7 +79,7 @@ class Chain:
         _anneal(
             self._graph,
             self._context,
-            self._space,
+            *self._spaces,
             self._record,
             self.problem.rows,
             self._random,
@@ -87,7 +92,8 @@ class Chain:
 def _anneal(
     graph: Graph,
     context: Context,
-    gate_space: GateSpace,
+    gate_space: GateSpace | None,
+    lut_space: LutSpace | None,
     record: _Record,
     all_rows: Rows,
     random: Words,
@@ -105,7 +111,12 @@ def _anneal(
             if size == 0 or counters[WORK] >= end or (size < best.score[SIZE] and 16 * done > size):
                 break
             opened = open_gate(graph, context, graph.first_gate + random_below(random, size))
-            counters[ACCEPTED] += gate_move(graph, context, opened, gate_space, random, temperature)
+            if gate_space is not None:  # numba compiles only the branch whose space is given
+                changed = gate_move(graph, context, opened, gate_space, random, temperature)
+            if lut_space is not None:
+                changed = lut_move(graph, context, opened, lut_space, random, temperature)
+                counters[WORK] += lut_move_work(graph, opened)
+            counters[ACCEPTED] += changed
             counters[MOVES] += 1
             counters[CONE] += opened.cone_size
             counters[WORK] += (
@@ -117,7 +128,7 @@ def _anneal(
         if sampled:
             save(graph, trial, context.stack)
             wrong_row, num_blocks = find_wrong_row(trial, all_rows, tile, random)
-            counters[WORK] += trial.score[SIZE] * num_blocks
+            counters[WORK] += trial.score[SIZE] * num_blocks << len(graph.pins) - 2
         stale = wrong_row >= 0
         if stale:
             copy_row(
