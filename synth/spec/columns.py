@@ -26,7 +26,7 @@ _SPELLINGS = {"true": "1", "false": "0", "1.0": "1", "0.0": "0"} | dict.fromkeys
     "\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}", "-"
 )
 _DECORATION = str.maketrans("", "", '_ \t\n\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}="')
-_PREFIXES = {16: r"0x|[0-9]*'h|\$", 2: r"0b|[0-9]*'b|%"}
+_PREFIXES = {16: r"0x|[0-9]+'h|\$", 2: r"0b|[0-9]+'b|%"}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -50,7 +50,7 @@ _LOOSE_SUFFIXES = {
     **dict.fromkeys((".mem", ".hex", ".vmem", ".memh", ".memb"), "readmem"),
 }
 _SIGNATURE_CHARACTERS = 1 << 16
-_ALLOWED = {
+_ALLOWED: dict[str, Collection[object]] = {
     "format": READERS,
     "unlisted": UNLISTED_CHOICES,
     "radix": RADIX_NAMES,
@@ -80,7 +80,7 @@ def read(
     The keywords are the command's reading options, which docs/formats.md explains. `Spec.notes`
     says how everything that the file left open was taken.
     """
-    specific = {
+    specific: dict[str, object] = {
         "inputs": inputs,
         "outputs": outputs,
         "ignore": ignore,

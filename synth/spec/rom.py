@@ -24,6 +24,7 @@ _LOGISIM_HEADER = re.compile(
 )
 _ADDRESSED_LINE = re.compile(r"^[ \t]*(\w+):[ \t]*((?:\S+[ \t]?)*).*", re.M)
 _ADDRESS = re.compile(r"@([0-9a-fA-F]{1,15})")
+_PREFIXED = re.compile(r"\b0[xX](?=[0-9a-fA-F])")
 _RUN = re.compile(r"([0-9]{1,9})\*(.+)")
 
 
@@ -47,6 +48,9 @@ def read_readmem(
             "the words could be binary or hex; give --radix 2 for $readmemb or --radix 16 for "
             "$readmemh"
         )
+    if radix != 2 and listing.words and all(map(_PREFIXED.match, listing.words)):
+        message = "would have a don't-care digit in Verilog; remove the 0x from every word"
+        raise source.error(f"{quote(listing.words[0])} {message}", int(listing.lines[0]))
     return listing.spec(radix or 16, width, words, free="xXzZ", unlisted=Cell.FREE)
 
 
@@ -61,7 +65,7 @@ def read_logisim_image(
             "the first line must be 'v2.0 raw' or 'v3.0 hex words'; save the image as one of them"
         )
     text = "\n" * header[0].count("\n") + text[header.end() :]
-    text = re.sub(r"\b0[xX](?=\w)", "", text)
+    text = _PREFIXED.sub("", text)
     text = _ADDRESSED_LINE.sub(r"@\1 \2", text)  # what follows two spaces is a remark
     listing = _Listing.parse(source, text, runs=True)
     return listing.spec(16, width, words, free="", unlisted=Cell.ZERO)

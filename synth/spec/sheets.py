@@ -14,6 +14,7 @@ from semsynth.spec.names import split_bus
 from semsynth.spec.source import Source, counted, quote
 
 _SEPARATORS = ",;\t|"
+_COMMENT_STARTS = ("# ", "//")
 _HEAD_ROWS = 100  # enough to hold any title, the header and some rows
 _VALUE = re.compile(
     r"['=\"]*([-x?0-9][-x?0-9_ ]*(\.0)?|(0x|0b|[0-9]*'[bh])[-x?0-9a-f_]+|true|false)\"?", re.I
@@ -36,19 +37,18 @@ def csv_rows(source: Source) -> Iterator[Row]:
         cells = [cell.strip().strip('"') for line in head for cell in line.split(separator)]
         return _count_values(cells), len(cells)
 
+    separator = max(_SEPARATORS, key=merit)
     reader = csv.reader(
-        io.StringIO(source.text), delimiter=max(_SEPARATORS, key=merit), skipinitialspace=True
+        io.StringIO(source.text), delimiter=separator, skipinitialspace=True, strict=True
     )
     line = 1
     try:
         for cells in reader:
             if cells and (cells[0].strip() or "".join(cells).strip()):
-                if reader.line_num > line and cells[-1].endswith("\n"):
-                    raise source.error('a cell opens with a " that is never closed', line)
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise source.error(f"this is not valid CSV: {error}", line) from None
+        raise source.error(f"this is not valid CSV ({error}); check the quotes", line) from None
 
 
 def workbook_rows(source: Source, sheet: str | None) -> Iterator[Row]:
@@ -99,7 +99,7 @@ def _body(
     width = len(headings)
     for row in rows:
         line, cells = row
-        if len(cells) == width and cells[0] and cells[-1] and cells != headings:
+        if len(cells) == width and cells[0][:1] not in "#/" and cells[-1] and cells != headings:
             yield row
         elif cells == headings or _is_remark(cells):
             skipped.append(line)
@@ -110,8 +110,8 @@ def _body(
 
 
 def _is_remark(cells: list[str]) -> bool:
-    if cells[0].startswith(("#", "//")):
-        return _count_values(cells[1:]) < 2
+    if cells[0].startswith(_COMMENT_STARTS):
+        return True
     text = "".join(cells)
     # One cell alone, unless it is a row that lost its other cells or has the wrong separator.
     return (
@@ -136,12 +136,12 @@ def _count_values(cells: list[str]) -> int:
 
 
 def _is_data(row: Row) -> bool:
-    return _count_values(row[1]) >= 2
+    return _count_values(row[1]) >= 2 and not row[1][0].startswith(_COMMENT_STARTS)
 
 
 def _header_merit(row: Row) -> tuple[bool, bool, int]:
     cells = [cell.strip() for cell in row[1]]
-    is_names = _count_filled(cells) >= 2 and not cells[0].startswith("# ")
+    is_names = _count_filled(cells) >= 2 and not cells[0].startswith(_COMMENT_STARTS)
     has_number = _count_values([cell for cell in cells if cell.lower() != "x"]) > 0
     num_bits = sum(len(split_bus(cell)[1] or (cell,)) for cell in cells if cell)
     return is_names, not has_number, num_bits

@@ -1,8 +1,10 @@
 """A table as its author wrote it: named ports, and rows that may each cover many inputs."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +49,7 @@ class Spec:
     source: str = "table"  # the file as the user named it
     lines: NDArray[np.int32] | None = None  # each row's line in that file
     notes: tuple[str, ...] = ()  # what the user should know about how it was read
+    shapes: Mapping[str, Any] = field(default_factory=dict)  # Amaranth shapes, by port name
 
     @classmethod
     def from_table(cls, table: Table, source: str = "table") -> "Spec":

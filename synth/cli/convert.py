@@ -1,0 +1,48 @@
+"""`semsynth convert`: any table as a PLA or as CSV."""
+
+from pathlib import PurePath
+from typing import Any
+
+import click
+
+from semsynth.cli.reading import reading_options
+from semsynth.errors import InputError
+
+
+@click.command()
+@click.argument("path", metavar="SPEC")
+@click.option(
+    "-o",
+    "--output",
+    "destinations",
+    metavar="FILE",
+    multiple=True,
+    default=["-"],
+    help="A .pla or .csv file to write. Default: a PLA on standard output.",
+)
+@reading_options
+def convert(path: str, destinations: tuple[str, ...], reading: dict[str, Any]) -> None:
+    """Write a table as a PLA or as CSV, with the same ports and don't-cares.
+
+    \b
+    Examples:
+      semsynth convert decoder.xlsx --inputs opcode --ignore mnemonic -o decoder.pla
+      semsynth convert font.mem -o font.csv
+    """
+    from semsynth.backends.files import StrPath, check_writable, write_atomically
+    from semsynth.spec.export import to_csv, to_pla
+    from semsynth.spec.read import read
+
+    writers = {".pla": to_pla, ".csv": to_csv}
+    suffixes = {name: PurePath(name).suffix.lower() for name in destinations if name != "-"}
+    for name, suffix in suffixes.items():
+        if suffix not in writers:
+            raise InputError("convert writes .pla or .csv; use one of these suffixes", name)
+        check_writable(name, path)
+    spec = read(path, **reading)
+    files: dict[StrPath, bytes] = {name: writers[suffix](spec) for name, suffix in suffixes.items()}
+    write_atomically(files)
+    if "-" in destinations:
+        click.echo(to_pla(spec), nl=False)
+    for message in (*spec.notes, *(f"Wrote {name}." for name in files)):
+        click.echo(message, err=True)
