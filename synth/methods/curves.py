@@ -1,0 +1,153 @@
+"""Starts for tables of smooth functions, such as sines, logarithms and gamma curves.
+
+The outputs are split into numbers. Each one that varies smoothly with the row number is fitted
+with `segments`, in the shape that a descent on the estimated gates leads to.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from semsynth.bits import Bits
+from semsynth.methods.bdd import bdd_circuit
+from semsynth.methods.diagram import Diagram
+from semsynth.methods.segments import Fit, Numbers, Shape
+from semsynth.methods.words.adders import Style
+from semsynth.netlist import FALSE, Builder, Netlist
+from semsynth.spec import Table
+
+MIN_INPUTS, MIN_WIDTH, MAX_WIDTH, MAX_OUTPUTS = 6, 4, 32, 128
+MAX_OFFSET_BITS = 10  # keeps the fit's sums within 64 bits
+MIN_VALUES = 16  # a table with fewer distinct values is no curve
+FIT_ROWS = 500_000  # rows that the fits of one table may cover in all
+MAX_FITS = 40
+# Gates after annealing, with and without XOR:
+NODE_GATES = 1.5
+ADDEND_GATES = {True: 4, False: 6}
+HOPELESS = 2  # a first fit that misses the limit by this factor ends the search
+WORTHWHILE = 1.2  # the estimate, over that of a plain diagram, up to which a fit is raced
+
+
+def curve_starts(table: Table, *, xor: bool) -> Iterator[Netlist]:
+    """A small circuit and a shallow one, if some of a complete table's outputs spell a curve."""
+    if table.num_inputs < MIN_INPUTS or not MIN_WIDTH <= table.num_outputs <= MAX_OUTPUTS:
+        return
+    _, on, care = table.bits()
+    order = list(range(table.num_inputs))
+    mirror = np.arange(table.num_rows).reshape([2] * table.num_inputs).T.ravel()
+    if _changes(on[:, mirror]).min() < _changes(on).min():  # the lowest input comes first
+        on, care, order = on[:, mirror], care[:, mirror], order[::-1]
+    words = _words(_changes(on), table.num_rows)
+    max_fits = min(MAX_FITS, 1 + FIT_ROWS // (table.num_rows * len(words)))
+    fits = [(word, fit) for word in words if (fit := _fit(on[word], care[word], xor, max_fits))]
+    if not fits:
+        return
+
+    @cache
+    def circuit_of(part: Table) -> Netlist:
+        return bdd_circuit(part, xor=xor)
+
+    others = sorted(set(range(table.num_outputs)).difference(*(word for word, _ in fits)))
+    rest = Table(table.inputs, table.on[others], table.care[others], table.num_rows)
+    for style in Style.CHAIN, Style.SHALLOW:
+        builder = Builder(table.num_inputs, xor=xor)
+        outputs = np.full(table.num_outputs, FALSE)
+        if others:
+            outputs[others] = builder.include(circuit_of(rest))
+        for word, fit in fits:
+            outputs[word] = fit.build(
+                builder, [builder.inputs[i] for i in order], circuit_of, style
+            )
+        yield builder.finish(outputs)
+
+
+def _changes(on: Bits) -> Numbers:
+    """How often each output differs from one row to the next."""
+    return np.count_nonzero(on[:, 1:] != on[:, :-1], axis=1)
+
+
+def _words(changes: Numbers, num_rows: int) -> list[list[int]]:
+    """The outputs as numbers, lowest bit first. A top bit changes far less than a last one."""
+
+    def split(outputs: list[int]) -> list[list[int]]:
+        words: list[list[int]] = []
+        for output in outputs:
+            if not words or 8 * changes[output] < min(changes[words[-1][0]], num_rows // 2):
+                words.append([])
+            words[-1].insert(0, output)
+        return words
+
+    outputs = list(range(len(changes)))
+    rises = np.sign(np.diff(changes)).sum() >= 0
+    return split(outputs if rises else outputs[::-1])
+
+
+def _fit(on: Bits, care: Bits, xor: bool, max_fits: int) -> Fit | None:
+    """The best fit that `max_fits` trials find for one number, if it promises few gates."""
+    width, num_inputs = len(on), on.shape[1].bit_length() - 1
+    known = care.any(axis=0)
+    if not MIN_WIDTH <= width <= MAX_WIDTH or 2 * known.sum() < len(known):
+        return None
+    rows = np.flatnonzero(known)
+    listed = np.unwrap((1 << np.arange(width)) @ on[:, rows], period=1 << width)
+    # Smooth: the second differences mostly take less than half of the bits, and it does move.
+    if (
+        np.frexp(np.diff(listed, 2))[1].mean() > width / 2 - 0.5
+        or len(np.unique(listed)) < MIN_VALUES
+    ):
+        return None
+    values = np.rint(np.interp(np.arange(len(known)), rows, listed)).astype(np.int64)
+    limit = WORTHWHILE * _table_gates(Table.from_bits(on, care))
+
+    costs: dict[Shape, float] = {}
+    waiting = [_first_shape(values, num_inputs)]
+    while waiting and len(costs) < max_fits:
+        fit = Fit(values, known, width, waiting.pop(0))
+        tables = _table_gates(fit.segment_table) + _table_gates(fit.correction_table)
+        costs[fit.shape] = tables + ADDEND_GATES[xor] * fit.num_addends
+        if min(costs.values()) > HOPELESS * limit:
+            return None
+        if min(costs, key=costs.__getitem__) == fit.shape:
+            waiting = [shape for shape in _near(fit.shape, num_inputs) if shape not in costs]
+    best = min(costs, key=costs.__getitem__)
+    return Fit(values, known, width, best) if costs[best] < limit else None
+
+
+def _first_shape(values: Numbers, num_inputs: int) -> Shape:
+    """Segments of about half the inputs, with an arch if they stray from a line by a quarter."""
+    offset = (num_inputs - 1) // 2
+    corners = values[:: 1 << offset - 1]
+    quarters = int(np.abs(np.diff(corners, 2)).mean() * 2)
+    arch = quarters.bit_length() if quarters > 1 else 0  # one quarter comes from rounding alone
+    return Shape(offset, min(arch, 2 * offset), precision=2, guard=4, slack=2)
+
+
+def _near(shape: Shape, num_inputs: int) -> Iterator[Shape]:
+    """The valid shapes one step away, the steps that most often gain first."""
+    offset, arch, precision, guard, slack = shape
+    for near in (
+        shape._replace(offset=offset - 1),
+        shape._replace(arch=arch + 2),
+        shape._replace(precision=precision + 1, guard=guard + 1),
+        shape._replace(offset=offset + 1, arch=arch + 2),
+        shape._replace(offset=offset + 1),
+        shape._replace(guard=guard + 1),
+        shape._replace(guard=guard - 1, slack=min(slack, guard - 1)),
+        shape._replace(precision=precision + 1),
+        shape._replace(precision=precision - 1),
+        shape._replace(slack=slack + 1),
+        shape._replace(slack=slack - 1),
+        shape._replace(arch=arch - 1),
+    ):
+        if (
+            2 <= near.offset <= min(num_inputs - 1, MAX_OFFSET_BITS)
+            and min(near) >= 0
+            and near.slack <= near.guard
+        ):
+            yield near
+
+
+def _table_gates(table: Table) -> float:
+    diagram = Diagram.of(table, range(table.num_inputs))
+    return NODE_GATES * sum(low != high for level in diagram.levels for low, high in level)
