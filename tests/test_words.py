@@ -141,6 +141,7 @@ OPERATIONS = {
     "multiply signed": lambda a, b, m, n: signed(a, m) * signed(b, n),
     "divide, 0 by zero": lambda a, b, m, n: a // b if b else 0,
     "divide, all ones by zero": lambda a, b, m, n: a // b if b else -1,
+    "divide, a by zero": lambda a, b, m, n: a // max(b, 1),
     "divide, free by zero": lambda a, b, m, n: a // b if b else None,
     "remainder, 0 by zero": lambda a, b, m, n: a % b if b else 0,
     "remainder, a by zero": lambda a, b, m, n: a % b if b else a % (1 << n),

@@ -48,6 +48,8 @@ def staircase(table: Table, used: list[int]) -> Staircase | None:
     on = unpack(table.on, table.num_rows).take(rows, 1)
     specified = unpack(np.bitwise_and.reduce(table.care), table.num_rows)[rows]
     codes = pack(on.T)[:, 0]
+    if len(np.unique(codes[specified][: 4 * MAX_LEVELS])) > MAX_LEVELS:  # spares sorting them all
+        return None
     words = np.unique(codes[specified])
     if not 2 <= len(words) <= MAX_LEVELS:
         return None

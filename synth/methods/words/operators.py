@@ -96,6 +96,7 @@ def _division(a_width: int, b_width: int) -> Results:
         (remainder, short),
         (np.where(b, remainder, -1), short),
         (np.where(b, 0, np.ones_like(a)), 1),
+        (quotient, a_width),
     ]
 
 
@@ -104,7 +105,10 @@ def _dividers(builder: Builder, a: Word, b: Word) -> Circuits:
         quotient, remainder, by_zero = division.divide(builder, a, b, step)
         cleared = [builder.and_(bit, by_zero ^ 1) for bit in quotient + remainder]
         filled = [builder.or_(bit, by_zero) for bit in remainder]
-        yield [*quotient, *remainder, *cleared, *filled, by_zero]
+        passed = [
+            builder.and_(q, builder.or_(x, by_zero ^ 1)) for q, x in zip(quotient, a, strict=True)
+        ]
+        yield [*quotient, *remainder, *cleared, *filled, by_zero, *passed]
 
 
 def _root(width: int, _: int) -> Results:

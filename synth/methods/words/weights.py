@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 NUM_ACTIVE = 4000  # inequalities solved at first; each round adds those that were tightest
 MAX_ROUNDS = 6
 MAX_NEWTON_STEPS = 60
-STEP_LENGTHS = np.array([0.1, 0.5, 1, 2])
+STEP_LENGTHS = np.array([0.01, 0.1, 0.4, 1, 2])
 MAX_EXPONENT = 50  # a step that far wrong is never taken, and must not overflow
-STALLED = 1e-4  # the relative gain at a minimum, which only an unsolvable system has
+STALLED = 1e-6  # the relative gain at a minimum, which only an unsolvable system has
 CENTRAL_LOSS = 0.1  # below 1 every inequality holds; lower still the centre fits them better
-RIDGE = 1e-9  # keeps unknowns that no inequality limits finite
+RIDGE = 1e-14  # relative; keeps unknowns that no inequality limits finite
 NUM_TIGHT = 160  # the inequalities that guide the beam
 GRAINS = np.array([1, 2, 4, 16])  # a weight is rounded up and down to multiples of these
 DIGITS_PER_VIOLATION = 2
@@ -40,17 +40,17 @@ def _newton(inequalities: NDArray) -> tuple[NDArray, NDArray] | None:
     point = np.zeros(inequalities.shape[1])
     losses = np.ones(len(inequalities))
     for _ in range(MAX_NEWTON_STEPS):
-        curvature = (inequalities.T * losses) @ inequalities + RIDGE * np.eye(len(point))
+        curvature = (inequalities.T * losses) @ inequalities
+        curvature += RIDGE * np.trace(curvature) * np.eye(len(point))
         if losses.sum() < CENTRAL_LOSS:
             return point, curvature
-        slope = losses @ inequalities
-        step = np.linalg.solve(curvature, slope)
-        if step @ slope < STALLED * losses.sum():
-            break
+        step = np.linalg.solve(curvature, losses @ inequalities)
         trials = np.exp(
             np.minimum(-(point + STEP_LENGTHS[:, None] * step) @ inequalities.T, MAX_EXPONENT)
         )
         best = trials.sum(axis=1).argmin()
+        if trials[best].sum() > (1 - STALLED) * losses.sum():
+            break
         point, losses = point + STEP_LENGTHS[best] * step, trials[best]
     return None
 
