@@ -52,7 +52,7 @@ def accuracy(netlist: Netlist, table: Table) -> float:
 
 def require_between(low: float, high: float, **parameters: float) -> None:
     for name, value in parameters.items():
-        if not low <= value <= high:
+        if not low <= value <= high or value == inf:
             allowed = f"at least {low}" if high == inf else f"from {low} to {high}"
             raise InputError(f"{name} is {value}; it must be {allowed}")
 

@@ -1,0 +1,45 @@
+"""What the experiments share: runs that are made once, and Markdown tables."""
+
+from collections.abc import Iterable, Sequence
+from statistics import mean
+
+from matplotlib.figure import Figure
+
+from semsynth.compare.contender import Contender
+from semsynth.compare.subject import Subject
+from semsynth.compare.trials import Entry, Setting, measure, warm_up
+
+AND_GATES = Setting(target="aig")  # with free inverters, the gates that the thesis allows
+
+
+class Lab:
+    """Makes the runs, and keeps them and the plots for writing out."""
+
+    def __init__(self, seeds: range) -> None:
+        self.seeds = seeds
+        self.plots: dict[str, Figure] = {}
+        self._entries: dict[tuple[str, str], Entry] = {}
+        self._warm: set[str] = set()
+
+    @property
+    def entries(self) -> list[Entry]:
+        return list(self._entries.values())
+
+    def entry(self, problem: str, method: str, *, runs: int | None = None) -> Entry:
+        """A method, written as for `semsynth compare`, on a problem over the first `runs` seeds."""
+        if (problem, method) not in self._entries:
+            contender = Contender.parse(method)
+            if contender.name not in self._warm:
+                self._warm.add(contender.name)
+                warm_up([contender], AND_GATES)
+            entry = measure(Subject.load(problem), contender, self.seeds[:runs], AND_GATES)
+            self._entries[problem, method] = entry
+        return self._entries[problem, method]
+
+    def mean(self, problem: str, method: str, name: str, *, runs: int | None = None) -> float:
+        return mean(self.entry(problem, method, runs=runs).values(name))
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

@@ -1,0 +1,130 @@
+"""`semsynth compare`: methods and baselines side by side."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from semsynth.cli.reading import reading_options
+from semsynth.errors import InputError
+
+DEFAULT_METHODS = ("sgp", "sgp+", "sdps", "auto")
+DATA_SUFFIXES = (".csv", ".json")
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+@click.command()
+@click.argument("specs", metavar="SPEC...", nargs=-1, required=True)
+@click.option(
+    "-m",
+    "--method",
+    "methods",
+    metavar="NAME[:KEY=VALUE,...]",
+    multiple=True,
+    default=DEFAULT_METHODS,
+    show_default=True,
+    help="A method, with any parameters of its paper. Give it once for each method.",
+)
+@click.option(
+    "-o",
+    "--report",
+    "reports",
+    metavar="FILE",
+    multiple=True,
+    help="Write the results as .csv or .json, or plot them as .png, .svg or .pdf.",
+)
+@click.option("--curves", metavar="FILE", help="Plot the history of each stochastic run.")
+@click.option(
+    "--seeds", type=click.IntRange(1), default=5, show_default=True, help="Runs of each method."
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    help="The first run's seed. It also draws random problems and sampled rows.",
+)
+@click.option("--rows", type=click.IntRange(1), help="Sample so many rows of each problem.")
+@click.option(
+    "--target",
+    type=click.Choice(["xaig", "aig", "lut4", "lut6"]),
+    help="What is counted. Default: xaig, or the device's LUTs.",
+)
+@click.option("--device", metavar="NAME", help="Count this FPGA's LUTs, beside Yosys's usual flow.")
+@click.option(
+    "--effort",
+    type=click.FloatRange(0),
+    default=1.0,
+    help="Refinement work of auto and the other starts of the main job.",
+)
+@click.option("--jobs", type=click.IntRange(1), help="The main job's threads. Default: all cores.")
+@reading_options
+def compare(
+    specs: tuple[str, ...],
+    methods: tuple[str, ...],
+    reports: tuple[str, ...],
+    curves: str | None,
+    seeds: int,
+    seed: int,
+    rows: int | None,
+    reading: dict[str, Any],
+    **shared: Any,
+) -> None:
+    """Compare methods and baselines over several seeds.
+
+    Each SPEC is a table's file, or a problem at any width: parity8, mux11, or5, comp6, random7,
+    adder3, multiplier3. The papers' methods run as published, neither completed nor refined.
+    """
+    from rich.console import Console
+    from rich.text import Text
+
+    from semsynth.backends import write_atomically
+    from semsynth.cli.compare_table import print_tables
+    from semsynth.compare import trials
+    from semsynth.compare.contender import Contender
+    from semsynth.compare.export import report
+    from semsynth.compare.statistics import summarise
+    from semsynth.compare.subject import Subject
+
+    for path in reports:
+        _check_destination(path, DATA_SUFFIXES + PLOT_SUFFIXES, specs)
+    if curves:
+        _check_destination(curves, PLOT_SUFFIXES, specs)
+        if Path(curves).resolve() in [Path(path).resolve() for path in reports]:
+            raise InputError("it is named by both -o and --curves; choose two names", curves)
+    contenders = [Contender.parse(text) for text in dict.fromkeys(methods)]
+    subjects = [
+        Subject.load(name, rows=rows, seed=seed, **reading) for name in dict.fromkeys(specs)
+    ]
+    for subject in subjects:
+        for note in subject.spec.notes:
+            click.echo(f"{subject.spec.source}: {note}", err=True)
+    setting = trials.Setting(**shared)
+    with Console(stderr=True).status("Loading the methods") as status:
+        entries = trials.compare(
+            subjects,
+            contenders,
+            range(seed, seed + seeds),
+            setting,
+            lambda text: status.update(Text(text)),
+        )
+    summaries = summarise(entries)
+    print_tables(summaries, setting.unit)
+    files = {path: report(summaries, setting.unit, Path(path).suffix.lower()) for path in reports}
+    if curves:
+        from semsynth.compare import plots
+
+        files[curves] = plots.rendered(plots.curves(entries), Path(curves).suffix.lower())
+    write_atomically(files)
+
+
+def _check_destination(path: str, suffixes: tuple[str, ...], specs: tuple[str, ...]) -> None:
+    from semsynth.backends import check_writable
+
+    suffix = Path(path).suffix.lower()
+    if suffix not in suffixes:
+        raise InputError(f"the name must end in one of {', '.join(suffixes)}", path)
+    if suffix in PLOT_SUFFIXES and not find_spec("matplotlib"):
+        raise InputError("plots need matplotlib: pip install matplotlib", path)
+    for spec in specs:
+        check_writable(path, spec)

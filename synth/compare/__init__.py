@@ -1,0 +1,1 @@
+"""Methods and baselines side by side: trials, their statistics, and files and plots of them."""
