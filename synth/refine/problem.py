@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from semsynth.bits import Words, pack, unpack
 from semsynth.block import as_blocks
+from semsynth.refine.checker import Checker
 from semsynth.spec import Table
 
 NO_DEADLINE = 1 << 24
@@ -50,3 +51,4 @@ class Problem:
     xor: bool = True
     deadlines: int | NDArray[np.int32] = NO_DEADLINE  # for all outputs, or for each
     arrivals: int | NDArray[np.int32] = 0  # for all inputs, or for each
+    checker: Checker | None = None  # if `rows` are only a sample; see checked.py

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from semsynth.netlist import Netlist
 from semsynth.refine.budget import SLICE_WORK, Budget
 from semsynth.refine.chain import Chain
+from semsynth.refine.checked import new_chain
 from semsynth.refine.problem import Problem
 
 
 def race(starts: Sequence[Netlist], problem: Problem, budget: Budget, *, seed: int = 0) -> Netlist:
     """The best circuit found: the least late, then the smallest. Every start must be right."""
-    chains = [Chain(start, problem, seed, index) for index, start in enumerate(starts)]
+    chains = [new_chain(start, problem, seed, index) for index, start in enumerate(starts)]
     while len(chains) > budget.lanes:
         _cool(chains, budget.part(0.1))
         chains = sorted(chains, key=lambda chain: chain.score)[

@@ -13,8 +13,8 @@ from semsynth.methods.covers.cubes import (
 )
 from semsynth.spec import Cell, Spec
 
-WORK_PER_OUTPUT = 600_000
-WORK_IN_ALL = 3_000_000
+WORK_PER_OUTPUT = 250_000
+WORK_IN_ALL = 800_000
 
 Sides = list[Cover | None]  # by value: the OFF-set, then the ON-set; None if too large to list
 

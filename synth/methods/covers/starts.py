@@ -25,7 +25,7 @@ MAX_MINTERM_INPUTS = 16  # above this, cubes make fewer rows than minterms do
 MAX_STATED_CELLS = 1_000_000  # literals, over all outputs, that are worth handling one by one
 ISOP_WORK = 600_000
 LISTED_WORK = 150_000  # for each later step; a listed table has other starts to share time with
-WIDE_WORK = 1_500_000
+WIDE_WORK = 400_000
 MUCH_SHALLOWER = 0.8
 HOPELESS = 4  # a cover with this many times the literals of its rival is given up
 

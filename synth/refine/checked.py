@@ -1,0 +1,70 @@
+"""Annealing where the rows are too many to list.
+
+The problem's rows are then only a pool of likely tests. After each batch of moves its checker
+proves the new circuit against the last. If that fails, the batch is undone, and rows on which it
+failed join the pool.
+"""
+
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+
+from semsynth.block import as_blocks
+from semsynth.netlist import Netlist
+from semsynth.refine.budget import SLICE_WORK
+from semsynth.refine.chain import Chain
+from semsynth.refine.checker import Checker
+from semsynth.refine.problem import Problem, Rows
+
+LEARNT_SHARE = 8  # one word in this many of the pool may be overwritten, the oldest first
+MIN_BATCH_WORK = 1e6
+GROWTH, SHRINKAGE = 1.25, 0.7  # of the batch, after a proof and after a failure
+
+
+def new_chain(start: Netlist, problem: Problem, *seeds: int) -> Chain:
+    """A chain that keeps a circuit right, whether or not the problem lists all rows."""
+    if problem.checker:
+        return CheckedChain(start, problem, problem.checker, *seeds)
+    return Chain(start, problem, *seeds)
+
+
+class CheckedChain(Chain):
+    """Between runs, `best` and `current` are proven right."""
+
+    def __init__(self, start: Netlist, problem: Problem, checker: Checker, *seeds: int) -> None:
+        self._checker = checker
+        self._rng = np.random.default_rng(seeds)
+        self._batch_work = SLICE_WORK / 8
+        self._credit = 0.0  # work granted and not yet done
+        self._failures = 0
+        super().__init__(start, replace(problem, rows=Rows(*map(as_blocks, problem.rows))), *seeds)
+
+    def run(self, work: float, temperature: float) -> None:
+        if not work:
+            super().run(0, temperature)
+        self._credit += work
+        while self._credit > 0:
+            batch_work = min(self._batch_work, self._credit)
+            self._credit -= batch_work
+            saved = deepcopy({"current": self._record.current, "best": self._record.best})
+            right, score = self.current, self.score
+            super().run(batch_work, temperature)
+            trials = [self.current, self.best] if self.score < score else [self.current]
+            if all(self._agrees(right, trial) for trial in trials):
+                self._batch_work = min(SLICE_WORK, GROWTH * self._batch_work)
+            else:
+                self._batch_work = max(MIN_BATCH_WORK, SHRINKAGE * self._batch_work)
+                self._record = self._record._replace(**saved)
+
+    def _agrees(self, right: Netlist, trial: Netlist) -> bool:
+        wrong = self._checker.differences(right, trial, self._rng)
+        self._credit -= wrong.work
+        if len(wrong.cells):
+            learnt = self._checker.sample(right, wrong.cells, 1, self._rng)
+            pool = self.problem.rows
+            word = -1 - self._failures % (pool.on.shape[1] // LEARNT_SHARE)
+            for vectors, rows in zip(pool, (learnt.inputs, learnt.on, learnt.off), strict=True):
+                vectors[:, word] = rows[:, 0]
+            self._failures += 1
+        return wrong.complete and not len(wrong.cells)

@@ -1,0 +1,133 @@
+"""Compares circuits on every input that matters, and finds rows that tell them apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import Words, pack
+from semsynth.methods.covers.cubes import Budget
+from semsynth.methods.covers.factor import factored
+from semsynth.methods.covers.sides import covers_with
+from semsynth.netlist import AND, TRUE, XOR, Builder, Netlist
+from semsynth.netlist.simulate import simulate
+from semsynth.refine.solving import rows_with_a_one
+from semsynth.refine.splitting import Cubes, cubes_with_a_one
+from semsynth.spec import Cell, Spec, Table
+
+MAX_CUBES = 1 << 15
+MAX_DIFFERENCES = 256
+FACTORING_WORK = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Checker:
+    """Output k of `care` is 1 wherever output k of a circuit matters."""
+
+    care: Netlist
+    max_work: float  # for one search
+    uses_solver: bool = False  # to find differences, in place of splitting
+
+    @classmethod
+    def everywhere(cls, num_inputs: int, num_outputs: int, max_work: float) -> "Checker":
+        return cls(Builder(num_inputs).finish([TRUE] * num_outputs), max_work)
+
+    @classmethod
+    def of(cls, spec: Spec, max_work: float) -> "Checker":
+        if spec.exclusive or (spec.unlisted != Cell.FREE and Cell.FREE not in spec.values):
+            return cls.everywhere(spec.num_inputs, spec.num_outputs, max_work)
+        builder, parts = Builder(spec.num_inputs), []
+        covers = (covers_with(spec, cell) for cell in (Cell.ZERO, Cell.ONE, Cell.FREE))
+        for zeros, ones, free in zip(*covers, strict=True):
+            stated = zeros + ones if spec.unlisted == Cell.FREE else [0]
+            parts.append([frozenset(cover) for cover in (stated, free, zeros if free else [])])
+        distinct = list(dict.fromkeys(cover for part in parts for cover in part))
+        sums = factored(builder, [sorted(cover) for cover in distinct], Budget(FACTORING_WORK))
+        gates = dict(zip(distinct, sums, strict=True))
+        care = [
+            builder.or_(gates[zeros], builder.and_(gates[stated], gates[free] ^ 1))
+            for stated, free, zeros in parts
+        ]
+        return cls(builder.finish(care), max_work)
+
+    def cases(self, right: Netlist, rng: np.random.Generator) -> Cubes:
+        """Cubes that settle outputs where they matter. Rows from them test every path in use."""
+        both = _Joined(right, self.care)
+        outputs, care = both.outputs
+        settled = [both.gates(AND, care, outputs ^ invert) for invert in (0, 1)]
+        circuit = both.finish(np.hstack(settled))
+        return cubes_with_a_one(circuit, rng, max_cubes=MAX_CUBES, max_work=self.max_work)
+
+    def differences(self, right: Netlist, trial: Netlist, rng: np.random.Generator) -> Cubes:
+        """Cubes on which `trial` is wrong. A complete search that finds none proves it right."""
+        all_three = _Joined(right, trial, self.care)
+        wanted, got, care = all_three.outputs
+        miter = all_three.finish(all_three.gates(AND, care, all_three.gates(XOR, wanted, got)))
+        if self.uses_solver:
+            return rows_with_a_one(miter, max_work=self.max_work)
+        return cubes_with_a_one(miter, rng, max_cubes=MAX_DIFFERENCES, max_work=self.max_work)
+
+    def sample(
+        self, right: Netlist, cells: NDArray[np.uint8], num_words: int, rng: np.random.Generator
+    ) -> Table:
+        """Random rows from the cubes, with what the outputs must be on them."""
+        inputs = _rows_in(cells, num_words, rng)
+        care = simulate(self.care, inputs)
+        return Table(inputs, simulate(right, inputs) & care, care, 64 * num_words)
+
+
+def _rows_in(cells: NDArray[np.uint8], num_words: int, rng: np.random.Generator) -> Words:
+    """Random rows, [input, word], spread evenly over the cubes (or anywhere, if there are none).
+
+    Wrong circuits that pass a sample mostly fail where two rare things happen at once. So in half
+    of the rows, what a cube leaves free is first filled in from a second cube.
+    """
+    inputs = rng.integers(1 << 64, size=(cells.shape[1], num_words), dtype=np.uint64)
+    if not len(cells):
+        return inputs
+    period = min(num_words, -(-len(cells) // 64))
+    cells = cells[rng.permutation(max(64 * period, len(cells)))[: 64 * period] % len(cells)].T
+    ones, free = pack(cells == Cell.ONE), pack(cells == Cell.FREE)
+    second, turn = rng.integers([[period], [64]], size=(2, num_words // 2)).astype(np.uint64)
+    other_ones, other_free = (
+        it[:, second] << turn | it[:, second] >> (64 - turn) % 64 for it in (ones, free)
+    )
+    inputs[:, 1::2] = other_ones | other_free & inputs[:, 1::2]
+    first = np.arange(num_words) % (period | 1) % period  # an odd cycle meets both halves
+    return ones[:, first] | free[:, first] & inputs
+
+
+class _Joined:
+    """Netlists side by side on the same inputs, to which rows of gates can be added."""
+
+    def __init__(self, *netlists: Netlist) -> None:
+        self._num_inputs = netlists[0].num_inputs
+        self._num_pins = max(netlist.num_pins for netlist in netlists)
+        self._fanins: list[NDArray[np.int32]] = []
+        self._tables: list[NDArray[np.uint64]] = []
+        self.outputs = []
+        for netlist in netlists:
+            first, shift = 2 * netlist.first_gate, 2 * self._size
+            fanins, outputs = (
+                np.where(old < first, old, old + shift) for old in (netlist.fanins, netlist.outputs)
+            )
+            self._append(fanins, netlist.tables)
+            self.outputs.append(outputs)
+
+    def gates(self, table: int, a: NDArray[np.int32], b: NDArray[np.int32]) -> NDArray[np.int32]:
+        first = 1 + self._num_inputs + self._size
+        self._append(np.stack([a, b], axis=1), np.full(len(a), table, np.uint64))
+        return 2 * np.arange(first, first + len(a), dtype=np.int32)
+
+    def finish(self, outputs: NDArray[np.int32]) -> Netlist:
+        return Netlist(self._num_inputs, np.vstack(self._fanins), np.hstack(self._tables), outputs)
+
+    @property
+    def _size(self) -> int:
+        return sum(map(len, self._tables))
+
+    def _append(self, fanins: NDArray[np.int32], tables: NDArray[np.uint64]) -> None:
+        padded = np.zeros((len(fanins), self._num_pins), np.int32)
+        padded[:, : fanins.shape[1]] = fanins
+        self._fanins.append(padded)
+        self._tables.append(tables)

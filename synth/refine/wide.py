@@ -1,0 +1,87 @@
+"""Refinement for a table whose rows are not listed: whole with a checker, or else in windows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.block import as_blocks
+from semsynth.netlist import Netlist
+from semsynth.refine.budget import Budget
+from semsynth.refine.checker import MAX_CUBES, Checker
+from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
+from semsynth.refine.race import race
+from semsynth.refine.windows import anneal_windows
+from semsynth.spec import Cell, Spec, Table
+from semsynth.spec.spec import MAX_LISTED_INPUTS
+
+MAX_WHOLE_GATES = 4000  # a move's cost grows with the circuit, so windows are quicker above this
+MAX_CARE_CELLS = 1 << 21  # rows times columns, of a table whose care set becomes a circuit
+CASES_WORK = 3e7  # the most to list a start's cases by splitting
+PROOF_WORK = 2e8
+POOL_WORDS = 1024
+WINDOWS_SHARE = 0.4
+
+
+def refine_wide(
+    starts: Sequence[Netlist],
+    spec: Spec,
+    budget: Budget,
+    *,
+    xor: bool,
+    max_depth: int | None = None,
+    seed: int = 0,
+) -> Netlist:
+    """The best circuit found from right starts, which are all of gates or all of LUTs."""
+    deadline = NO_DEADLINE if max_depth is None else max_depth
+    best = min(starts, key=lambda start: (max(start.depth, deadline), start.size))
+    small = [start for start in starts if start.size <= MAX_WHOLE_GATES]
+    problem = wide_problem(spec, small, xor=xor) if best.size <= MAX_WHOLE_GATES else None
+    if problem is None:
+        table = example_table(spec)
+        rows = table and Rows.listed(table)
+        return anneal_windows(best, budget, xor=xor, max_depth=max_depth, seed=seed, rows=rows)
+    if problem.checker and problem.checker.uses_solver:
+        # Such a table's pool is often poor, and then most batches are undone; windows never are.
+        part = budget.part(WINDOWS_SHARE)
+        small = [anneal_windows(best, part, xor=xor, max_depth=max_depth, seed=seed)]
+    return race(small, replace(problem, deadlines=deadline), budget, seed=seed)
+
+
+def wide_problem(spec: Spec, starts: Sequence[Netlist], *, xor: bool) -> Problem | None:
+    """What a whole circuit must satisfy, or None if that would be too slow to check."""
+    if table := example_table(spec):
+        return Problem(Rows.listed(table), xor)
+    if spec.cubes.size + spec.values.size <= MAX_CARE_CELLS:
+        checker, rng = Checker.of(spec, CASES_WORK), np.random.default_rng(0)
+        cases = [checker.cases(start, rng) for start in starts]
+        cells = [cubes.cells for cubes in cases if cubes.complete]
+        checker = replace(checker, max_work=PROOF_WORK, uses_solver=not cells)
+        if cells or checker.differences(starts[0], starts[-1], rng).complete:
+            tests = np.vstack(cells or _near_misses(spec.cubes, rng))
+            pool = checker.sample(starts[0], tests, POOL_WORDS, rng)
+            rows = Rows(*map(as_blocks, (pool.inputs, pool.on, pool.off)))
+            return Problem(rows, xor, checker=checker)
+    return Problem(Rows.listed(spec.table), xor) if spec.num_inputs <= MAX_LISTED_INPUTS else None
+
+
+def _near_misses(cubes: NDArray[np.uint8], rng: np.random.Generator) -> list[NDArray[np.uint8]]:
+    """The cubes with one literal inverted, and as often as that the cubes themselves."""
+    rows, columns = rng.permutation(np.argwhere(cubes != Cell.FREE))[:MAX_CUBES].T
+    misses = cubes[rows]
+    misses[np.arange(len(rows)), columns] ^= 1
+    return [misses, cubes[rows]]
+
+
+def example_table(spec: Spec) -> Table | None:
+    """The rows themselves, if each is a single input and all other inputs are don't-care."""
+    if (
+        spec.unlisted != Cell.FREE
+        or spec.exclusive
+        or not spec.cubes.size
+        or Cell.FREE in spec.cubes
+    ):
+        return None
+    values = spec.values.T
+    return Table.from_bits(values == Cell.ONE, values <= Cell.ONE, spec.cubes.T == Cell.ONE)

@@ -1,0 +1,211 @@
+"""Annealing of a circuit too large to anneal whole, a window at a time.
+
+The gates are put in a random depth-first order and cut into runs. A run reads only earlier nodes,
+and keeps the function of each gate that is read later, so all runs can change at once without
+making a loop. Each pass cuts differently.
+
+With the table's rows, a window need only be right on the values that its leaves take on them.
+Without, its leaves are free: it is annealed on all their rows if they are few, with a checker if
+they are many, and in halves if the checker finds it too hard.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import all_rows, pack
+from semsynth.block import WORDS_PER_BLOCK, as_blocks
+from semsynth.netlist import Builder, Netlist
+from semsynth.netlist.simulate import simulate
+from semsynth.refine.budget import SLICE_WORK, Budget
+from semsynth.refine.checked import new_chain
+from semsynth.refine.checker import Checker
+from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
+
+WINDOW_GATES = 400
+MAX_LISTED_LEAVES = 12
+MIN_PASSES = 6  # if the budget allows
+MIN_WINDOW_WORK = 2e7
+CHECK_SHARE = 0.15  # of a window's work, the most for one proof
+POOL_WORDS = 128
+ORDERING_WORK = 4000  # for each gate in each pass
+TEMPERATURE = 0.11
+
+Ints = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class _Window:
+    leaves: Ints  # nodes of the whole circuit: the inputs of `netlist`
+    roots: Ints  # and its outputs
+    netlist: Netlist
+
+
+def anneal_windows(
+    netlist: Netlist,
+    budget: Budget,
+    *,
+    xor: bool,
+    max_depth: int | None = None,
+    seed: int = 0,
+    rows: Rows | None = None,
+) -> Netlist:
+    """A circuit of gates or LUTs that is no larger, and is equal on `rows` (default: everywhere).
+
+    It is no deeper than `max_depth`, or than `netlist` if that is deeper still.
+    """
+    rng = np.random.default_rng(seed)
+    passes = 0
+    while netlist.size and budget.left > MIN_WINDOW_WORK + ORDERING_WORK * netlist.size:
+        ordered = budget.map(_Pass.of, [(netlist, max_depth, rng)], ORDERING_WORK * netlist.size)[0]
+        cuts = ordered.cuts(rng)
+        share = budget.left / max(1, MIN_PASSES - passes) / len(cuts)
+        work = min(max(share, MIN_WINDOW_WORK), 2 * SLICE_WORK)
+        task = _Task(ordered, rows, xor, work, int(rng.integers(1 << 32)))
+        results: dict[tuple[int, int], list[_Window]] = {}
+        waiting = [cuts[index] for index in rng.permutation(len(cuts))]
+        while waiting and budget.left:
+            wave, waiting = waiting[: 2 * budget.lanes], waiting[2 * budget.lanes :]
+            results.update(
+                zip(wave, budget.map(task.annealed, wave, work * len(wave)), strict=True)
+            )
+        windows = [it for cut in cuts for it in results.get(cut) or [ordered.window(*cut)]]
+        netlist = _joined(ordered.netlist, windows)
+        budget.monitor.report(netlist.size, netlist.depth)
+        passes += 1
+    return netlist
+
+
+@dataclass(frozen=True)
+class _Pass:
+    """A circuit in the order in which it is cut."""
+
+    netlist: Netlist
+    last_readers: Ints  # for each node; the outputs come after all nodes
+    schedule: Ints | None  # for each node, the level by which it is ready and may be read
+
+    @classmethod
+    def of(cls, job: tuple[Netlist, int | None, np.random.Generator]) -> "_Pass":
+        netlist, max_depth, rng = job
+        netlist = _depth_first(netlist, rng)
+        end = netlist.first_gate + netlist.size
+        last_readers = np.zeros(end, np.int32)
+        np.maximum.at(
+            last_readers, netlist.fanins >> 1, np.arange(netlist.first_gate, end)[:, None]
+        )
+        last_readers[netlist.outputs >> 1] = end
+        schedule = None if max_depth is None else _schedule(netlist, max_depth, rng.random())
+        return cls(netlist, last_readers, schedule)
+
+    def cuts(self, rng: np.random.Generator) -> list[tuple[int, int]]:
+        """Ranges of gates."""
+        size = self.netlist.size
+        inner = range(int(rng.integers(WINDOW_GATES // 2, WINDOW_GATES)), size, WINDOW_GATES)
+        return list(pairwise([0, *inner, size]))
+
+    def window(self, start: int, end: int) -> _Window:
+        first = self.netlist.first_gate
+        fanins = self.netlist.fanins[start:end]
+        gates = np.arange(first + start, first + end, dtype=np.int32)
+        nodes = np.union1d(np.append(gates, np.int32(0)), fanins >> 1)
+        leaves, roots = nodes[1 : -len(gates)], gates[self.last_readers[gates] >= first + end]
+        pins = (2 * np.searchsorted(nodes, fanins >> 1) | fanins & 1).astype(np.int32)
+        outputs = (2 * np.searchsorted(nodes, roots)).astype(np.int32)
+        tables = self.netlist.tables[start:end]
+        return _Window(leaves, roots, Netlist(len(leaves), pins, tables, outputs))
+
+
+@dataclass(frozen=True)
+class _Task:
+    ordered: _Pass
+    rows: Rows | None
+    xor: bool
+    work: float  # for a window of the full size
+    seed: int
+
+    def annealed(self, cut: tuple[int, int], share: float = 1.0) -> list[_Window]:
+        start, end = cut
+        window = self.ordered.window(start, end)
+        if not len(window.leaves):
+            return [window]
+        problem = self._problem(
+            window, share * self.work, np.random.default_rng([self.seed, start])
+        )
+        if problem is None:
+            halves = pairwise((start, (start + end) // 2, end))
+            return [window for half in halves for window in self.annealed(half, share / 2)]
+        if (schedule := self.ordered.schedule) is not None:
+            deadlines, arrivals = schedule[window.roots], schedule[window.leaves]
+            problem = replace(problem, deadlines=deadlines, arrivals=arrivals)
+        chain = new_chain(window.netlist, problem, self.seed, start)
+        chain.run(share * self.work, TEMPERATURE)
+        return [replace(window, netlist=chain.best)]
+
+    def _problem(self, window: _Window, work: float, rng: np.random.Generator) -> Problem | None:
+        whole, part, checker = self.ordered.netlist, window.netlist, None
+        if self.rows and whole.size * self.rows.on.shape[1] / WORDS_PER_BLOCK < work / 4:
+            inputs = simulate(whole, self.rows.inputs, 2 * window.leaves)
+        elif part.num_inputs <= MAX_LISTED_LEAVES:
+            inputs = pack(rng.permutation(all_rows(part.num_inputs), axis=1))
+        else:
+            checker = Checker.everywhere(part.num_inputs, len(part.outputs), CHECK_SHARE * work)
+            cases = checker.cases(part, rng)
+            if not cases.complete:
+                return None
+            inputs = checker.sample(part, cases.cells, POOL_WORDS, rng).inputs
+        on = simulate(part, inputs)
+        return Problem(Rows(*map(as_blocks, (inputs, on, ~on))), self.xor, checker=checker)
+
+
+def _depth_first(netlist: Netlist, rng: np.random.Generator) -> Netlist:
+    """The same circuit, with each gate soon after the gates that it reads, and no dead ones."""
+    first = netlist.first_gate
+    sources = rng.permuted(netlist.fanins >> 1, axis=1).tolist()
+    seen = [True] * first + [False] * netlist.size
+    stack, order = rng.permutation(netlist.outputs >> 1).tolist(), []
+    while stack:
+        node = stack.pop()
+        if node < 0:
+            order.append(~node)
+        elif not seen[node]:
+            seen[node] = True
+            stack += ~node, *sources[node - first]
+    renamed = 2 * np.arange(len(seen), dtype=np.int32)
+    renamed[order] = renamed[first : first + len(order)].copy()
+    gates = np.array(order, np.int64) - first
+    fanins, outputs = (renamed[it >> 1] | it & 1 for it in (netlist.fanins[gates], netlist.outputs))
+    return Netlist(netlist.num_inputs, fanins, netlist.tables[gates], outputs)
+
+
+def _schedule(netlist: Netlist, max_depth: int, patience: float) -> Ints:
+    """Levels from the present ones, at `patience` 0, to the latest that fit, at 1."""
+    first, sources = netlist.first_gate, (netlist.fanins >> 1).tolist()
+    latest = [min(NO_DEADLINE, max(max_depth, netlist.depth))] * (first + netlist.size)
+    for gate in reversed(range(netlist.size)):
+        for node in sources[gate]:
+            latest[node] = min(latest[node], latest[first + gate] - 1)
+    slack = np.array(latest) - netlist.levels
+    slack[:first] = 0
+    return netlist.levels + (patience * slack).astype(np.int32)
+
+
+def _joined(old: Netlist, windows: list[_Window]) -> Netlist:
+    """The circuit that the windows make up, which are in order and cover `old`."""
+    literals = 2 * np.arange(old.first_gate + old.size, dtype=np.int32)
+    fanins, tables, count = [old.fanins[:0]], [old.tables[:0]], old.first_gate
+    for window in windows:
+        part = window.netlist
+        gates = 2 * np.arange(count, count + part.size)
+        copies = np.hstack([0, literals[window.leaves], gates]).astype(np.int32)
+        fanins.append(copies[part.fanins >> 1] ^ part.fanins & 1)
+        tables.append(part.tables)
+        literals[window.roots] = copies[part.outputs >> 1] ^ part.outputs & 1
+        count += part.size
+    outputs = literals[old.outputs >> 1] ^ old.outputs & 1
+    joined = Netlist(old.num_inputs, np.vstack(fanins), np.hstack(tables), outputs)
+    if joined.num_pins > 2:
+        return joined.swept()
+    builder = Builder(old.num_inputs)  # merges what two windows have both built
+    return builder.finish(builder.include(joined))

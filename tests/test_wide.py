@@ -1,0 +1,192 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from cover_support import meaning, pairs_spec, spec_of, specs, widened
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import is_right, netlists, seeds, table_of, truth_strings
+
+from semsynth.bits import all_rows, pack, unpack
+from semsynth.errors import LimitError
+from semsynth.luts.mapper import map_to_luts
+from semsynth.methods.covers import cover_starts
+from semsynth.methods.covers.verbatim import verbatim
+from semsynth.methods.wide import wide_method
+from semsynth.netlist import Builder
+from semsynth.netlist.simulate import simulate
+from semsynth.refine import wide, windows
+from semsynth.refine.budget import Budget
+from semsynth.refine.chain import Chain
+from semsynth.refine.checked import new_chain
+from semsynth.refine.checker import Checker
+from semsynth.refine.problem import Rows
+from semsynth.refine.splitting import cubes_with_a_one
+from semsynth.refine.wide import refine_wide
+from semsynth.refine.windows import anneal_windows
+from semsynth.spec import Cell, Spec, bus
+
+pin_counts = st.sampled_from([2, 4, 6])
+
+
+def with_pins(netlist, num_pins):
+    return netlist if num_pins == 2 else map_to_luts(netlist, num_pins, None)
+
+
+def rows_inside(cells):
+    points = all_rows(cells.shape[1]).T
+    return (cells[:, None] + points != 1).all(axis=2).any(axis=0).tolist()
+
+
+def random_pla(seed, num_inputs=21, num_rows=16, num_outputs=4, **options):
+    rng = np.random.default_rng(seed)
+    cubes = rng.choice(3, (num_rows, num_inputs), p=[0.25, 0.25, 0.5]).astype(np.uint8)
+    values = rng.choice([1, 2, 3], (num_rows, num_outputs), p=[0.4, 0.1, 0.5]).astype(np.uint8)
+    inputs, outputs = bus("x", num_inputs), bus("y", num_outputs)
+    return Spec(inputs=inputs, outputs=outputs, cubes=cubes, values=values, **options)
+
+
+def obeys_wide(netlist, spec):
+    """Whether the netlist is right for `spec` under several settings of its further inputs."""
+    rng, own = np.random.default_rng(0), np.tile(all_rows(spec.num_inputs), 16)
+    spare = rng.random((netlist.num_inputs - spec.num_inputs, own.shape[1])) < 0.5
+    values = unpack(simulate(netlist, pack(np.vstack([own, spare]))), own.shape[1])
+    wanted = np.array([["01-".index(cell) for cell in it * 16] for it in meaning(spec)])
+    return (values + wanted != 1).all()
+
+
+@settings(max_examples=150)
+@given(netlists(max_inputs=8, max_gates=60), pin_counts, seeds)
+def test_splitting_finds_exactly_the_rows_with_a_one(netlist, num_pins, seed):
+    rng = np.random.default_rng(seed)
+    cubes = cubes_with_a_one(with_pins(netlist, num_pins), rng, max_cubes=4096, max_work=1e9)
+    assert cubes.complete
+    assert rows_inside(cubes.cells) == [
+        "1" in it for it in zip(*truth_strings(netlist), strict=True)
+    ]
+
+
+def test_splitting_finds_one_row_among_very_many():
+    builder = Builder(300)
+    needle = builder.finish([builder.all_of(builder.inputs)])
+    cubes = cubes_with_a_one(needle, np.random.default_rng(0), max_cubes=9, max_work=1e9)
+    assert cubes.complete and cubes.cells.tolist() == [[1] * 300]
+
+
+@pytest.mark.parametrize(
+    "limits", [{"max_cubes": 9, "max_work": 1e9}, {"max_cubes": 9999, "max_work": 1e4}]
+)
+def test_splitting_says_when_it_gave_up(limits):
+    hard = verbatim(pairs_spec(40), xor=True)
+    assert not cubes_with_a_one(hard, np.random.default_rng(0), **limits).complete
+
+
+@settings(max_examples=80)
+@given(specs(), st.booleans(), pin_counts, seeds)
+def test_the_checker_sees_differences_only_where_they_matter(spec, uses_solver, num_pins, seed):
+    rng, right, builder = (
+        np.random.default_rng(seed),
+        verbatim(spec, xor=True),
+        Builder(spec.num_inputs),
+    )
+    outputs = builder.include(right)
+    output, row = rng.integers(len(outputs)), rng.integers(1 << spec.num_inputs)
+    bits = all_rows(spec.num_inputs)[:, row].tolist()
+    flip = builder.all_of(it ^ bit ^ 1 for it, bit in zip(builder.inputs, bits, strict=True))
+    outputs[output] = builder.xor(outputs[output], flip)
+    checker = replace(Checker.of(spec, 1e9), uses_solver=uses_solver)
+    wrong = checker.differences(right, with_pins(builder.finish(outputs), num_pins), rng)
+    assert wrong.complete
+    assert wrong.cells.tolist() == ([] if meaning(spec)[output][row] == "-" else [bits])
+
+
+@settings(max_examples=60)
+@given(specs(), st.booleans(), st.sampled_from([2, 4]))
+def test_wide_tables_of_every_kind(spec, xor, num_pins):
+    start = with_pins(verbatim(widened(spec), xor=xor), num_pins)
+    result = refine_wide([start], widened(spec), Budget.of(work=3e6), xor=xor)
+    assert obeys_wide(result, spec) and result.size <= start.size
+
+
+@pytest.mark.parametrize("num_pins", [2, 4])
+@pytest.mark.parametrize(("unlisted", "cases_work"), [(Cell.ZERO, 1e8), (Cell.ONE, 0)])
+def test_a_pool_far_too_small_still_gives_a_right_circuit(
+    monkeypatch, unlisted, cases_work, num_pins
+):
+    monkeypatch.setattr(wide, "POOL_WORDS", 8)
+    monkeypatch.setattr(wide, "CASES_WORK", cases_work)
+    spec = random_pla(1, num_inputs=17, unlisted=Cell.ZERO)
+    if unlisted == Cell.ONE:
+        zeros = np.where(spec.values == Cell.ONE, np.uint8(Cell.ZERO), spec.values)
+        spec = replace(spec, values=zeros, unlisted=Cell.ONE)
+    start = with_pins(verbatim(spec, xor=True), num_pins)
+    problem = wide.wide_problem(spec, [start], xor=True)
+    assert problem.checker.uses_solver == (cases_work == 0)
+    unchecked, checked = Chain(start, problem, 0), new_chain(start, problem, 0)
+    for chain in (unchecked, checked):
+        chain.run(5e7, 0.1)
+    assert not is_right(unchecked.best, spec.table)
+    assert is_right(checked.best, spec.table) and is_right(checked.current, spec.table)
+
+
+def test_dont_cares_are_used():
+    spec = widened(spec_of(["1011 1", "1101 1", "0110 0", "0001 0"], unlisted=Cell.FREE))
+    assert refine_wide([verbatim(spec, xor=True)], spec, Budget.of(work=1e7), xor=True).size == 0
+
+
+def test_threads_do_not_change_the_result():
+    spec = random_pla(2, num_inputs=30, num_rows=20)
+    starts = list(cover_starts(spec, xor=True))
+    for search in (
+        lambda budget: refine_wide(starts, spec, budget, xor=True),
+        lambda budget: anneal_windows(starts[0], budget, xor=True),
+    ):
+        one, two = (search(Budget.of(work=1e8, jobs=jobs)) for jobs in (1, 2))
+        assert one.fanins.tolist() == two.fanins.tolist()
+
+
+def test_a_table_whose_off_set_explodes():
+    spec = pairs_spec(40)
+    builder = Builder(80, xor=False)
+    pairs = zip(builder.inputs[::2], builder.inputs[1::2], strict=True)
+    start = builder.finish(
+        [builder.any_of(builder.and_(a, builder.or_(a ^ 1, b)) for a, b in pairs)]
+    )
+    assert wide.wide_problem(spec, [start], xor=False).checker.uses_solver
+    result = refine_wide([start], spec, Budget.of(work=3e8), xor=False)
+    inputs = pack(np.random.default_rng(0).random((80, 4096)) < 0.15)
+    assert (simulate(result, inputs) == simulate(start, inputs)).all()
+    assert (start.size, result.size) == (119, 79)
+
+
+@settings(max_examples=40)
+@given(netlists(max_inputs=8, max_gates=120), st.sampled_from([2, 4]), st.integers(2, 40), seeds)
+def test_windows_keep_the_function_and_the_depth(netlist, num_pins, window_gates, seed):
+    start = with_pins(netlist, num_pins)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(windows, "WINDOW_GATES", window_gates)
+        patch.setattr(windows, "MIN_WINDOW_WORK", 1e5)
+        patch.setattr(windows, "MAX_LISTED_LEAVES", 4)
+        depth = start.depth + seed % 2
+        result = anneal_windows(start, Budget.of(work=1e7), xor=True, max_depth=depth, seed=seed)
+    assert truth_strings(result) == truth_strings(netlist)
+    assert result.size <= start.size and result.depth <= depth
+
+
+def test_windows_on_a_listed_table():
+    table = table_of(lambda x: (x * x >> 3 & 15) if x % 3 else None, 9, 4)
+    start = verbatim(Spec.from_table(table), xor=True)
+    assert start.size > 2 * windows.WINDOW_GATES
+    result = anneal_windows(start, Budget.of(work=2e8), xor=True, rows=Rows.listed(table))
+    assert is_right(result, table) and result.size < start.size / 2
+
+
+@pytest.mark.parametrize("name", ["sdps", "sgp+"])
+def test_the_papers_methods_become_exact_on_sampled_rows(name):
+    spec = spec_of(["11-0- 1~", "0-1-1 11", "-00-1 ~1", "10000 --"])
+    assert obeys_wide(wide_method(name, widened(spec, 22), xor=True, seed=0).netlist, spec)
+
+
+def test_the_papers_methods_stop_at_their_limit():
+    with pytest.raises(LimitError, match=r"sdps found no exact circuit .* use --method auto"):
+        wide_method("sdps", pairs_spec(65), xor=True, seed=0)
