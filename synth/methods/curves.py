@@ -12,7 +12,7 @@ import numpy as np
 from semsynth.bits import Bits
 from semsynth.methods.bdd import bdd_circuit
 from semsynth.methods.diagram import Diagram
-from semsynth.methods.segments import Fit, Numbers, Shape
+from semsynth.methods.segments import Fit, Numbers, Shape, unwrapped
 from semsynth.methods.words.adders import Style
 from semsynth.netlist import FALSE, Builder, Netlist
 from semsynth.spec import Table
@@ -86,11 +86,11 @@ def _words(changes: Numbers, num_rows: int) -> list[list[int]]:
 def _fit(on: Bits, care: Bits, xor: bool, max_fits: int) -> Fit | None:
     """The best fit that `max_fits` trials find for one number, if it promises few gates."""
     width, num_inputs = len(on), on.shape[1].bit_length() - 1
-    known = care.any(axis=0)
+    known = np.logical_or.reduce(care)
     if not MIN_WIDTH <= width <= MAX_WIDTH or 2 * known.sum() < len(known):
         return None
     rows = np.flatnonzero(known)
-    listed = np.unwrap((1 << np.arange(width)) @ on[:, rows], period=1 << width)
+    listed = unwrapped((1 << np.arange(width)) @ on[:, rows], width)
     # Smooth: the second differences mostly take less than half of the bits, and it does move.
     if (
         np.frexp(np.diff(listed, 2))[1].mean() > width / 2 - 0.5

@@ -65,8 +65,8 @@ class Fit:
     def __init__(self, values: Numbers, known: Bits, width: int, shape: Shape) -> None:
         self.shape = shape
         self._num_columns = width + shape.guard
-        values, known = (array.reshape(-1, 1 << shape.offset) for array in (values, known))
-        values = np.unwrap(values % (1 << width), period=1 << width)  # steps across 0 are small
+        known = known.reshape(-1, 1 << shape.offset)
+        values = unwrapped(values.reshape(known.shape), width)
         offsets = np.arange(1 << shape.offset)
         arch = offsets * offsets[::-1]
         self._products = [self._product(values, offsets)]
@@ -135,6 +135,11 @@ class Fit:
         centred = word * len(word) - word.sum()
         factor = np.rint(values @ centred / (word @ centred) * 2.0**fraction_bits).astype(np.int64)
         return _Product(abs(factor), factor < 0, word, word_bits, self.shape.guard - fraction_bits)
+
+
+def unwrapped(values: Numbers, width: int) -> Numbers:
+    """The same numbers modulo 2 ** `width`, with the smallest steps: signed ones pass through 0."""
+    return np.asarray(np.unwrap(values % (1 << width), period=1 << width), np.int64)
 
 
 def _width(numbers: Numbers) -> int:
