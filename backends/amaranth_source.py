@@ -19,6 +19,7 @@ IMPORTED = {"Cat", "Const", "In", "Instance", "Module", "Out", "Signal", "wiring
 IMPORTED |= {"range", "signed", "super"}
 IMPORTED |= {"KEPT_LUT", "PRIMITIVES", "enumerate", "len"}  # for LUTs
 CONFUSABLE = {"I", "O", "l"}  # linters object to these
+LINTED_LINE_LENGTH = 88
 CLOCK_PORTS = ("clk", "rst")  # Amaranth adds them to a design with registers
 
 
@@ -72,6 +73,8 @@ def render(design: Design) -> bytes:
         "    def elaborate(self, platform):",
         *(line and " " * 8 + line for line in logic),
     ]
+    if max(map(len, "\n".join(lines).splitlines())) > LINTED_LINE_LENGTH:
+        lines.insert(1, "# ruff: noqa: E501, RUF100")
     return ("\n".join(lines) + "\n").encode()
 
 

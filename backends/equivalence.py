@@ -1,14 +1,16 @@
 """Decides whether a circuit meets a table on every input value.
 
-Up to 20 inputs, every value is simulated. Past that, the table becomes two-level logic beside the
-circuit and Yosys's SAT solver is asked for a value on which they differ. If that one query is too
-hard, it is split by output and then by case, in a solver that keeps what it has learnt.
+Every value that matters is simulated if they can be listed: up to 20 inputs, or for a sample. Else
+the table becomes two-level logic beside the circuit, and Yosys's SAT solver is asked for a value on
+which they differ. If that one query is too hard, it is split by output and then by case, in a
+solver that keeps what it has learnt.
 """
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,13 @@ from numpy.typing import NDArray
 from semsynth.backends import yosys
 from semsynth.backends.circuit import Circuit
 from semsynth.backends.evaluate import Value
-from semsynth.backends.reference import wanted_logic, wanted_slices
+from semsynth.backends.reference import (
+    WORD_INPUTS,
+    is_sample,
+    wanted_logic,
+    wanted_on_rows,
+    wanted_slices,
+)
 from semsynth.netlist import FALSE
 from semsynth.spec import Spec
 
@@ -28,7 +36,8 @@ YOSYS_SAT = "Yosys SAT"
 SPLIT_SAT = "SAT, split by output and case, on the netlist that Yosys read back"
 
 MAX_SIMULATED_INPUTS = 20
-SLICE_INPUTS = 14  # 2 kB a value: long enough to hide Python's overhead, and memory stays small
+SLICE_INPUTS = 14  # 2 kB a value, which is long enough to hide Python's overhead
+SLICE_BITS = 1 << 30  # of all nodes together; a huge circuit gets shorter slices
 ONE_QUERY_SECONDS = 5.0
 CONFLICTS_PER_CASE = 20_000
 DEFAULT_SECONDS = 600.0
@@ -61,17 +70,21 @@ def against_table(
     spec: Spec, circuit: Circuit, outputs: Sequence[Value], budget: Budget
 ) -> tuple[str, Point | None]:
     """The method used, and an input value on which an output is wrong, if there is one."""
-    if spec.num_inputs > MAX_SIMULATED_INPUTS:
+    inner = _slice_inputs(circuit)
+    if spec.num_inputs <= MAX_SIMULATED_INPUTS:
+        inputs, wanted = _all_values(circuit, budget), wanted_slices(spec, inner)
+    elif is_sample(spec):
+        inputs = _listed_values(spec, 1 << inner, budget)
+        wanted = zip(*(_sliced(rows, 1 << inner) for rows in wanted_on_rows(spec)), strict=True)
+    else:
         return against_logic(wanted_logic(spec, circuit), circuit, outputs, budget)
-    slices = wanted_slices(spec, min(spec.num_inputs, SLICE_INPUTS))
-
-    def wrong_rows(values: list[int]) -> int:
-        wrong = 0
-        for off, on, (certain, possible) in zip(*next(slices), outputs, strict=True):
+    for (masks, whole), (offs, ons) in zip(inputs, wanted, strict=True):
+        values, wrong = circuit.simulate(masks, whole), 0
+        for off, on, (certain, possible) in zip(offs, ons, outputs, strict=True):
             wrong |= off & values[possible] | on & values[certain ^ 1]
-        return wrong
-
-    return SIMULATION, _simulate(circuit, wrong_rows, budget)
+        if wrong:
+            return SIMULATION, _first_point(masks, wrong)
+    return SIMULATION, None
 
 
 def against_logic(
@@ -85,29 +98,48 @@ def against_logic(
     ]
     any_fault = circuit.any(faults)
     if len(circuit.inputs) <= MAX_SIMULATED_INPUTS:
-        return SIMULATION, _simulate(circuit, lambda values: values[any_fault], budget)
+        for masks, whole in _all_values(circuit, budget):
+            if wrong := circuit.simulate(masks, whole)[any_fault]:
+                return SIMULATION, _first_point(masks, wrong)
+        return SIMULATION, None
     budget.report(0)
     if _yosys_proves_false(circuit, any_fault, min(budget.left, ONE_QUERY_SECONDS)):
         return YOSYS_SAT, None
     return SPLIT_SAT, _solve_in_parts(circuit, faults, budget)
 
 
-def _simulate(
-    circuit: Circuit, wrong_rows: Callable[[list[int]], int], budget: Budget
-) -> Point | None:
-    """Hand `wrong_rows` every literal's value on one slice of the input values after another."""
-    num_inputs = len(circuit.inputs)
-    inner = min(num_inputs, SLICE_INPUTS)
+def _slice_inputs(circuit: Circuit) -> int:
+    affordable = (SLICE_BITS // circuit.num_nodes).bit_length() - 1
+    return min(len(circuit.inputs), SLICE_INPUTS, max(WORD_INPUTS, affordable))
+
+
+def _all_values(circuit: Circuit, budget: Budget) -> Iterator[tuple[list[int], int]]:
+    """A slice of the input values at a time: a mask for each input, and the mask of all."""
+    num_inputs, inner = len(circuit.inputs), _slice_inputs(circuit)
     whole = (1 << (1 << inner)) - 1
     # Dividing 0b1111 by 0b11 gives 0b0101: runs of zeros and ones, here of length 2**place.
     patterns = [whole ^ whole // ((1 << (1 << place)) + 1) for place in reversed(range(inner))]
     for index in range(1 << num_inputs - inner):
         budget.report(index / (1 << num_inputs - inner))
         outer = [whole * (index >> place & 1) for place in reversed(range(num_inputs - inner))]
-        if wrong := wrong_rows(circuit.simulate(outer + patterns, whole)):
-            row = index << inner | (wrong & -wrong).bit_length() - 1
-            return np.array([row >> place & 1 for place in reversed(range(num_inputs))], np.bool_)
-    return None
+        yield outer + patterns, whole
+
+
+def _listed_values(spec: Spec, size: int, budget: Budget) -> Iterator[tuple[list[int], int]]:
+    for index, masks in enumerate(_sliced(spec.cubes, size)):
+        budget.report(index * size / len(spec.cubes))
+        yield masks, (1 << size) - 1
+
+
+def _sliced(bits: NDArray, size: int) -> Iterator[list[int]]:
+    """A mask for each column of [row, column], `size` rows at a time."""
+    for start in range(0, len(bits), size):
+        octets = np.packbits(bits[start : start + size].T, 1, bitorder="little")
+        yield [int.from_bytes(column.tobytes(), "little") for column in octets]
+
+
+def _first_point(masks: list[int], rows: int) -> Point:
+    return np.array([bool(mask & rows & -rows) for mask in masks])
 
 
 def _yosys_proves_false(circuit: Circuit, fault: int, seconds: float) -> bool:
@@ -117,7 +149,8 @@ def _yosys_proves_false(circuit: Circuit, fault: int, seconds: float) -> bool:
         lines.append(".names " + " ".join(f"n{pin >> 1}" for pin in (*fanins, literal)))
         lines.append("".join("10"[pin & 1] for pin in fanins) + " 1")
     files = {"miter.blif": "\n".join([*lines, ".end", ""]).encode()}
-    script = "read_blif -sop miter.blif\ntee -q -o verdict.txt sat -prove fault 0"
+    query = f"sat -timeout {ceil(seconds)} -prove fault 0"
+    script = f"read_blif -sop miter.blif\ntee -q -o verdict.txt {query}"
     try:
         with yosys.run(script, files, seconds) as folder:
             return "no model found: SUCCESS!" in (folder / "verdict.txt").read_text()
@@ -126,6 +159,7 @@ def _yosys_proves_false(circuit: Circuit, fault: int, seconds: float) -> bool:
 
 
 def _solve_in_parts(circuit: Circuit, faults: list[int], budget: Budget) -> Point | None:
+    import pysolvers
     from pysat.solvers import Cadical195
 
     with Cadical195() as solver:
@@ -140,7 +174,10 @@ def _solve_in_parts(circuit: Circuit, faults: list[int], budget: Budget) -> Poin
             budget.report(done / len(faults))
             case = cases.pop()
             solver.conf_budget(CONFLICTS_PER_CASE)
-            verdict = solver.solve_limited(assumptions=case)
+            try:
+                verdict = solver.solve_limited(assumptions=case)
+            except pysolvers.error:  # its way of reporting Ctrl-C
+                raise KeyboardInterrupt from None
             if verdict:
                 model = set(solver.get_model())
                 return np.array([_variable(bit) in model for bit in circuit.inputs], np.bool_)

@@ -140,7 +140,7 @@ class _Logic:
             ]
         if "LATCH" in kind:
             raise Mismatch("it has a latch: some path through a process leaves a value unassigned")
-        raise Mismatch(f"it has a cell of type {kind}, which is not combinational logic")
+        raise Mismatch(f"it has a cell of type {kind}, which the proof does not support")
 
     def all(self, values: Iterable[Value]) -> Value:
         pairs = list(values)

@@ -39,9 +39,8 @@ def read_netlist(path: StrPath, spec: Spec, *, xor: bool = True) -> Netlist:
 
 
 def _in_order(network: Network, source: str) -> list[str]:
-    sources = {net: [] for _, net in network.outputs} | {
-        net: cover.fanins for net, cover in network.covers.items()
-    }
+    sources: dict[str, list[str]] = {net: [] for _, net in network.outputs}
+    sources |= {net: cover.fanins for net, cover in network.covers.items()}
     try:
         nets = list(TopologicalSorter(sources).static_order())
     except CycleError as error:

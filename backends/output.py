@@ -31,7 +31,7 @@ def check_destinations(
     paths: Iterable[StrPath], spec: Spec, stages: int = 0, testbench: StrPath | None = None
 ) -> None:
     """Refuse now what `write` would refuse after the search."""
-    names = list(map(os.fspath, paths))
+    names = [os.fspath(path) for path in paths]
     if testbench:
         check_writable(testbench, spec.source)
         if os.path.realpath(testbench) in map(os.path.realpath, names):
@@ -52,7 +52,7 @@ def write(
     progress: Progress | None = None,
 ) -> list[Written]:
     """Write the design in each path's format. If anything fails, no file changes."""
-    suffixes = {path: _suffix(path) for path in map(os.fspath, paths)}
+    suffixes = {os.fspath(path): _suffix(os.fspath(path)) for path in paths}
     check_destinations(suffixes, design.spec, design.stages, testbench)
     texts = {suffix: render(design, suffix) for suffix in dict.fromkeys(suffixes.values())}
     proofs = {}

@@ -12,8 +12,8 @@ from semsynth.errors import InputError, SemsynthError
 Module = dict[str, Any]  # as Yosys's `write_json` gives it
 
 READ_COMMANDS = {
-    ".v": "read_verilog",
-    ".sv": "read_verilog -sv",
+    ".v": "read_verilog -noblackbox",
+    ".sv": "read_verilog -noblackbox -sv",
     ".blif": "read_blif -sop",
     ".aig": "read_aiger -module_name netlist",
     ".aag": "read_aiger -module_name netlist",
@@ -44,6 +44,10 @@ _COMPLAINTS = {
     r"(?:multiple conflicting drivers for|Drivers conflicting with a constant \S+ driver:\s+"
     r"(?:port \S+ of cell )?) ?(?:\S+?\.\\)?(.+?):?$": "{} has more than one driver",
     r"Wire \S+?\.\\?(.+) is used but has no driver": "{} has no driver",
+}
+_HINTS = {
+    r"\.v:\d+: ERROR: syntax error": "a SystemVerilog file's name must end in .sv",
+    r"is not part of the design": "`include its file, or for an FPGA's primitives give --device",
 }
 
 
@@ -114,7 +118,7 @@ def _top_module(modules: dict[str, Module], source: Source) -> Module:
     for module in modules.values():
         if "top" in module["attributes"]:
             return module
-    raise Mismatch(f"{source.label}: it holds no module with any logic in it")
+    raise Unreadable("it holds no module", source.label)
 
 
 def _explained(console: str, sources: Sequence[Source]) -> SemsynthError:
@@ -124,5 +128,6 @@ def _explained(console: str, sources: Sequence[Source]) -> SemsynthError:
             return Mismatch(f"{label}: {complaint.format(*found.groups())}".replace(" [", "["))
     error = next(line for line in console.splitlines() if "ERROR" in line)
     line = re.match(r"netlist\d+\.\w+:(\d+)", error)
-    cause = error.partition("ERROR: ")[2]
+    cause = error.partition("ERROR: ")[2].rstrip(".")
+    cause += "".join(f"; {hint}" for sign, hint in _HINTS.items() if re.search(sign, error))
     return Unreadable(f"Yosys cannot read it: {cause}", label, int(line[1]) if line else None)

@@ -38,7 +38,8 @@ def wanted_slices(spec: Spec, slice_inputs: int) -> Iterator[tuple[list[int], li
     words = np.arange(max(1, 1 << slice_inputs >> WORD_INPUTS), dtype=np.uint32)
     merge = np.bitwise_xor if spec.exclusive else np.bitwise_or
     masks = _word_masks()[fixed % 64, ones % 64]
-    ones, fixed = ones >> WORD_INPUTS, fixed >> WORD_INPUTS
+    ones >>= WORD_INPUTS
+    fixed >>= WORD_INPUTS
     whole = (1 << (1 << slice_inputs)) - 1
     for index in range(1 << spec.num_inputs - slice_inputs):
         first = np.uint32(index * len(words))
@@ -53,6 +54,22 @@ def wanted_slices(spec: Spec, slice_inputs: int) -> Iterator[tuple[list[int], li
             offs.append(off & whole)
             ons.append(on & whole)
         yield offs, ons
+
+
+def is_sample(spec: Spec) -> bool:
+    """Whether the table speaks only of single input values, as training data does."""
+    return spec.unlisted == Cell.FREE and not (spec.cubes == Cell.FREE).any()
+
+
+def wanted_on_rows(spec: Spec) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """OFF and ON, [row, output], for a sample. Rows with the same input value are merged."""
+    packed = np.ascontiguousarray(np.packbits(spec.cubes, axis=1))
+    _, groups = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_inverse=True)
+    merge = np.logical_xor if spec.exclusive else np.logical_or
+    marks = np.zeros((Cell.SILENT, *spec.values.shape), np.bool_)
+    for cell, marked in enumerate(marks):
+        merge.at(marked, groups, spec.values == cell)
+    return _settled(spec, *marks[:, groups])
 
 
 def wanted_logic(spec: Spec, circuit: Circuit) -> list[tuple[int, int]]:

@@ -58,7 +58,7 @@ def render(design: Design) -> bytes:
 
 
 def _text_width(texts: list[str]) -> float:
-    return LETTER_WIDTH * max(map(len, texts), default=0)
+    return round(LETTER_WIDTH * max(map(len, texts), default=0))
 
 
 class _Drawing:

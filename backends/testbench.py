@@ -12,6 +12,7 @@ from semsynth.backends.reference import wanted_at, wanted_slices
 from semsynth.spec import Cell, Spec
 
 MAX_EXHAUSTIVE_INPUTS = 16
+SLICE_INPUTS = 8  # short masks, as their bits are picked one by one
 MIN_SAMPLES, MAX_SAMPLES = 64, 4096
 SAMPLING_WORK = 1 << 30  # table cells compared, since each sample is looked up in every row
 
@@ -95,15 +96,12 @@ def render(design: Design) -> bytes:
 
 
 def _every_vector(spec: Spec) -> Iterator[tuple[str, str]]:
-    [(offs, ons)] = wanted_slices(spec, spec.num_inputs)
-    size = 1 << spec.num_inputs
-    digits = {"10": "0", "01": "1", "00": "-"}
-    columns = [
-        [digits[a + b] for a, b in zip(f"{off:0{size}b}", f"{on:0{size}b}", strict=True)][::-1]
-        for off, on in zip(offs, ons, strict=True)
-    ]
-    for row, wanted in enumerate(zip(*columns, strict=True)):
-        yield f"{row:0{spec.num_inputs}b}", "".join(wanted)
+    inner = min(spec.num_inputs, SLICE_INPUTS)
+    for index, (offs, ons) in enumerate(wanted_slices(spec, inner)):
+        for row in range(1 << inner):
+            pairs = zip(offs, ons, strict=True)
+            wanted = "".join("-01"[(off >> row & 1) + 2 * (on >> row & 1)] for off, on in pairs)
+            yield f"{index << inner | row:0{spec.num_inputs}b}", wanted
 
 
 def _sampled_vectors(spec: Spec) -> Iterator[tuple[str, str]]:

@@ -88,7 +88,7 @@ def test_a_wrong_row_is_shown(checked):
         ("input [1:0] a, output y", "assign y = ~a[0];", "1 output bit and the table has 2"),
         ("input [2:0] a, output [1:0] y", "assign y = a + 1;", "only in the netlist:  a[2:0]"),
         ("input [1:0] a, inout [1:0] y", "assign y = a + 1;", "its port y is an inout"),
-        (PORTS, "", "n.v: "),
+        (PORTS, "", "has no driver"),
     ],
 )
 def test_planted_faults_are_caught(checked, ports, body, complaint):

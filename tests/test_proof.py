@@ -28,6 +28,7 @@ from semsynth.backends.reference import wanted_at, wanted_logic, wanted_slices
 from semsynth.bits import all_rows
 from semsynth.errors import InputError, LimitError, SemsynthError
 from semsynth.netlist import Builder
+from semsynth.spec import Cell
 
 
 def as_strings(sets, num_rows):
@@ -68,6 +69,21 @@ def test_split_solving_finds_a_fault_exactly_when_there_is_one(spec):
         assert against_table(wide, circuit, [(y, y) for y in ons], Budget())[1] is None
         _, point = against_table(wide, circuit, [(y, y) for y in planted], Budget())
     assert point is None if meaning(spec)[0][0] == "-" else not point.any()
+
+
+@given(specs(max_inputs=3))
+def test_a_wide_sample_is_held_to_its_rows(spec):
+    narrow = replace(spec, cubes=spec.cubes % 2, unlisted=Cell.FREE)
+    wide = widened(narrow, 24)
+    wide, circuit = replace(wide, cubes=wide.cubes % 2), Circuit(24)
+    for constant in 0, 1:
+        outputs = [(constant, constant)] * spec.num_outputs
+        method, point = against_table(wide, circuit, outputs, Budget())
+        assert method == equivalence.SIMULATION
+        if point is None:
+            assert all(str(1 - constant) not in wanted_at(narrow, row == 1) for row in narrow.cubes)
+        else:
+            assert str(1 - constant) in wanted_at(wide, point)
 
 
 def test_random_circuits_are_proven_in_every_format():
@@ -112,7 +128,7 @@ def test_one_wrong_input_value_is_found(num_pairs, method):
         (0, ".v", "endmodule", "end", "Yosys cannot read it"),
         (0, ".py", "self.a[0] & ", "self.a[1] & ", "differs from dut.pla"),
         (0, ".blif", "\n11 1", "\n01 1", "differs from dut.pla"),
-        (1, ".v", "posedge", "negedge", "not combinational"),
+        (1, ".v", "posedge", "negedge", r"cell of type \$_DFFE_NP_"),
         (1, ".v", "if (en)", "if (a[0])", "another clock or enable"),
         (2, ".v", "s[0] = ", "s[0] = a[0] ^ a[0] ^ ", "a path has 0 registers instead of 2"),
     ],

@@ -161,7 +161,15 @@ def test_component_ports_have_the_tables_shapes():
 def test_python_passes_ruff(tmp_path):
     for number, design in enumerate([*DESIGNS.values(), next(hostile_designs())]):
         write(design, [tmp_path / f"design{number}.py"], prove=False)
-    run(sys.executable, "-m", "ruff", "check", "--isolated", "--extend-select=B,I", cwd=tmp_path)
+    run(
+        sys.executable,
+        "-m",
+        "ruff",
+        "check",
+        "--isolated",
+        "--extend-select=B,E,I,RUF",
+        cwd=tmp_path,
+    )
 
 
 VHDL_BENCH = """
