@@ -119,6 +119,19 @@ def test_symmetric_tables_may_leave_counts_free(xor):
     checked(symmetric_starts, table, xor)
 
 
+@given(st.integers(4, 7), st.integers(1, 4), st.booleans(), seeds)
+def test_a_symmetric_group_among_other_inputs_is_counted(size, others, xor, seed):
+    words = np.random.default_rng(seed).integers(8, size=(size + 1, 1 << others)).tolist()
+    words[1][0], words[2][0] = 0, 1
+    table = binary(lambda group, rest: words[group.bit_count()][rest], size, others, 3)
+    checked(symmetric_starts, disguised(table, seed), xor)
+
+
+def test_a_wide_and_is_not_counted():
+    table = binary(lambda group, rest: rest if group == 31 else 3 * rest, 5, 3, 3)
+    assert not list(symmetric_starts(table, xor=True))
+
+
 @pytest.mark.parametrize(
     ("function", "num_inputs", "num_outputs", "xor", "size"),
     [

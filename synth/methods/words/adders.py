@@ -61,7 +61,7 @@ def sum_columns(builder: Builder, columns: list[list[int]], style: Style) -> Wor
     carries: list[int] = []
     for column in columns:
         left, carries = _tree(builder, column + carries, keep=2)
-        for row, bit in zip_longest(rows, left, fillvalue=FALSE):
+        for row, bit in zip(rows, [*left, FALSE, FALSE], strict=False):
             row.append(bit)
     return add(builder, *rows, FALSE, style)[:-1]
 

@@ -34,6 +34,8 @@ def arithmetic_starts(table: Table, *, xor: bool) -> Iterator[Netlist]:
     rows = rows_spanned(used)
     on, care = (unpack(values, table.num_rows).take(rows, 1) for values in (table.on, table.care))
     minorities = {_minority(output) for output in on} - {0}
+    if max(minorities, default=0) < 2:  # a plain AND, which many result bits happen to be
+        return
     for operator in OPERATORS:
         most_even = sorted(operator.splits(len(used)), key=lambda s: abs(2 * s - len(used)))
         for split in most_even[: MAX_ROWS // len(rows)]:
@@ -77,7 +79,7 @@ def _renaming(bits: Bits, outputs: Bits) -> tuple[list[int], int] | None:
     for bit in {(bit ^ bit[0]).tobytes(): bit for bit in bits}.values():
         alike.setdefault(_signature(bit), []).append(bit)
     pairings = product(*(alike.get(_signature(output), []) for output in outputs))
-    for pairing in islice(pairings, MAX_PAIRINGS if len(outputs) else 0):
+    for pairing in islice(pairings, MAX_PAIRINGS):
         if found := match_inputs(_as_numbers(np.array(pairing)), _as_numbers(outputs)):
             return found
     return None

@@ -25,6 +25,7 @@ MIN_OUTPUTS, MAX_OUTPUTS = 2, 48  # coefficients are 64-bit integers
 NUM_PROBES = 256  # random rows that test an order of the outputs
 MAX_STEPS = 400  # outputs placed, backtracking included
 MAX_ORDERS = 16
+MAX_DIGITS = 500  # each takes a full adder
 NUM_BUILT = 3
 NUM_SMALLEST = 2
 
@@ -45,9 +46,13 @@ def polynomial_starts(table: Table, *, xor: bool) -> Iterator[Netlist]:
         partial = islice(_orders(misses, [], np.zeros(len(probes), int)), MAX_STEPS)
         orders = islice((order for order in partial if len(order) == len(forms)), MAX_ORDERS)
         found = [(*_cheapest_polarity(forms, order), order) for order in orders]
-        found.sort(key=lambda polynomial: _cost(polynomial[0], table.num_outputs))
-        plans = product(found[:NUM_BUILT], [*small_styles(xor), Style.SHALLOW], [True, False])
-        circuits = (_circuit(*each, xor, style, recode) for each, style, recode in plans)
+        found.sort(key=lambda polynomial: _cost(polynomial[0], len(forms)))
+        cheap = [each for each in found[:NUM_BUILT] if _cost(each[0], len(forms)) <= MAX_DIGITS]
+        plans = product(cheap, [*small_styles(xor), Style.SHALLOW], [True, False])
+        circuits = (
+            _circuit(form, inverted, order, xor, style, recode)
+            for (form, inverted, order), style, recode in plans
+        )
         if right := [c for c in shortlist(circuits, NUM_SMALLEST) if not errors(c, table).any()]:
             yield from right
             return

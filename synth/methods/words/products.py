@@ -16,7 +16,11 @@ def weighted(word: Word, signed: bool) -> Terms:
 
 
 def product_terms(builder: Builder, a: Word, b: Word, signed: bool) -> Terms:
-    pairs = product(weighted(a, signed), weighted(b, signed))
+    """Mirror images a[i] b[j] and a[j] b[i] are neighbours, outermost first, which anneals best."""
+    pairs = sorted(
+        product(weighted(a, signed), weighted(b, signed)),
+        key=lambda pair: min(abs(weight) for _, weight in pair),
+    )
     return [(builder.and_(x, y), u * v) for (x, u), (y, v) in pairs]
 
 

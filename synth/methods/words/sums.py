@@ -1,15 +1,18 @@
 """Sums of literals with integer weights.
 
 Each weight is written with the fewest signed powers of two, which puts its literal in that many
-columns. Bits that meet in several columns are added once, so that (x + y) * 5 costs little more
-than its name says.
+columns. Bits that meet in several columns are added once, so that 17x + 17y is built as
+17 (x + y).
 """
 
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, islice
 
 from semsynth.methods.words.adders import Style, Word, full_adder, sum_columns
 from semsynth.netlist import FALSE, TRUE, Builder
+
+MAX_SHARED_BITS = 128  # larger sums are not searched for shared adders: the work is quadratic
+MAX_SHARED_HEIGHT = 10  # bits of one column that are searched: the work is cubic
 
 Terms = list[tuple[int, int]]  # (literal, weight)
 Places = list[tuple[int, int]]  # (column, whether inverted there)
@@ -32,7 +35,8 @@ def weighted_sum(
             if place < width:
                 columns[place].append(literal ^ negative)  # -x = NOT x - 1
                 constant -= negative << place
-    while style is not Style.SHALLOW and (shared := _most_shared(columns)):
+    may_share = style is not Style.SHALLOW and sum(map(len, columns)) <= MAX_SHARED_BITS
+    while may_share and (shared := _most_shared(columns)):
         bits, places = shared
         total, carry = full_adder(builder, *(*bits, FALSE)[:3])
         for place, inverted in places:
@@ -82,7 +86,7 @@ def _meetings(columns: list[list[int]], size: int) -> dict[tuple[int, ...], Plac
     found: dict[tuple[int, ...], Places] = {}
     for place, column in enumerate(columns[:-1]):
         by_node = {bit >> 1: bit for bit in sorted(column) if uses[bit >> 1] > 1}
-        for bits in combinations(by_node.values(), size):
+        for bits in combinations(islice(by_node.values(), MAX_SHARED_HEIGHT), size):
             inverted = bits[0] & 1
             found.setdefault(tuple(bit ^ inverted for bit in bits), []).append((place, inverted))
     return {bits: places for bits, places in found.items() if len(places) > 1}
