@@ -10,10 +10,13 @@ from support import is_right, netlists, seeds, table_of, truth_strings
 from semsynth.bits import all_rows, pack, unpack
 from semsynth.errors import LimitError
 from semsynth.luts.mapper import map_to_luts
+from semsynth.methods.bdd import bdd_starts
+from semsynth.methods.collapsed import collapsed_starts
 from semsynth.methods.covers import cover_starts
 from semsynth.methods.covers.verbatim import verbatim
-from semsynth.methods.wide import wide_method
-from semsynth.netlist import Builder
+from semsynth.methods.wide import wide_method, wide_starts
+from semsynth.methods.words.symmetric import symmetric_starts
+from semsynth.netlist import AND, Builder
 from semsynth.netlist.simulate import simulate
 from semsynth.refine import wide, windows
 from semsynth.refine.budget import Budget
@@ -190,3 +193,46 @@ def test_the_papers_methods_become_exact_on_sampled_rows(name):
 def test_the_papers_methods_stop_at_their_limit():
     with pytest.raises(LimitError, match=r"sdps found no exact circuit .* use --method auto"):
         wide_method("sdps", pairs_spec(65), xor=True, seed=0)
+
+
+@settings(max_examples=60)
+@given(specs(), st.booleans())
+def test_wide_starts_are_right(spec, xor):
+    def listed_starts(table):
+        return bdd_starts(table, xor=xor)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("semsynth.methods.wide.POOR_GATES_PER_INPUT", 0)
+        patch.setattr("semsynth.methods.collapsed.SIFTING_WORK", 20_000)
+        starts = list(wide_starts(widened(spec), xor=xor, listed_starts=listed_starts))
+    assert starts and all(obeys_wide(start, spec) for start in starts)
+    assert xor or all((start.tables == AND).all() for start in starts)
+
+
+@given(netlists(max_inputs=8, max_gates=60))
+def test_collapsing_keeps_the_function(netlist):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("semsynth.methods.collapsed.SIFTING_WORK", 20_000)
+        for start in collapsed_starts(netlist, xor=True):
+            assert truth_strings(start) == truth_strings(netlist)
+
+
+def test_a_rotator_becomes_four_ranks_of_multiplexers():
+    def mark(width, place, blank):
+        return blank * place + "1" + blank * (width - 1 - place)
+
+    rows = [
+        f"{amount:04b}{mark(16, (bit + amount) % 16, '-')} {mark(16, bit, '~')}"
+        for amount in range(16)
+        for bit in range(16)
+    ]
+    assert min(start.size for start in wide_starts(spec_of(rows), xor=False)) == 4 * 16 * 3
+
+
+def test_outputs_with_few_inputs_get_the_listed_starts():
+    majority = table_of(lambda x: x.bit_count() > 5, 11)
+    spec = widened(replace(Spec.from_table(majority), unlisted=Cell.ZERO), 30)
+    starts = wide_starts(spec, xor=True, listed_starts=lambda it: symmetric_starts(it, xor=True))
+    assert min(it.size for it in starts) == min(
+        it.size for it in symmetric_starts(majority, xor=True)
+    )

@@ -78,7 +78,7 @@ class Espresso:
 
     def _run(self, cells: bytes, *numbers: int) -> bytes:
         script = Path(__file__).with_name("espresso_child.py")
-        command = [sys.executable, "-P", script, *map(str, (getpid(), self._limit_sec, *numbers))]
+        command = [sys.executable, "-P", *map(str, (script, getpid(), self._limit_sec, *numbers))]
         with TemporaryFile() as source, TemporaryFile() as answer, TemporaryFile() as messages:
             source.write(cells)
             source.seek(0)

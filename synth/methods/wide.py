@@ -1,76 +1,86 @@
-"""Circuits for a table that is too wide to list."""
+"""Circuits for a table that is too wide to list.
 
-from collections.abc import Callable
+The factored covers come first. The smallest is then rebuilt in two ways: from its BDD, and by
+listing each group of outputs that reads few inputs and giving it to the starts for listed tables.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from semsynth.bits import Bits, unpack
-from semsynth.errors import LimitError
-from semsynth.methods import semantic
+from semsynth.bits import all_rows, pack
+from semsynth.methods.collapsed import collapsed_starts
 from semsynth.methods.covers import cover_starts
-from semsynth.methods.semantic.record import Run, never
-from semsynth.netlist import Netlist
-from semsynth.netlist.simulate import errors
-from semsynth.refine.problem import Problem
-from semsynth.refine.wide import wide_problem
+from semsynth.methods.covers.cubes import members
+from semsynth.methods.sampled import wide_method
+from semsynth.netlist import Builder, Netlist
+from semsynth.netlist.simulate import simulate
 from semsynth.spec import Spec, Table
 
-FIRST_ROWS = 64
-MAX_ROWS = 1 << 15
-MAX_GATES = 3000
-MAX_ROUNDS = 60
-GROWTH = 0.5  # the most rows that one round adds, as a share of those so far
+__all__ = ["wide_method", "wide_starts"]
+
+MAX_REBUILT_GATES = 50_000
+MAX_EXCESS = 1.5  # a BDD larger than this many covers seldom anneals to less
+MAX_GROUP_INPUTS = 16
+MAX_GROUPS = 3  # that are rebuilt
+MAX_GROUPS_SEEN = 30  # in looking for those
+POOR_GATES_PER_INPUT = 4  # a smaller cover is not worth the time of other starts
+
+ListedStarts = Callable[[Table], Iterable[Netlist]]
 
 
-def wide_method(
-    name: str, spec: Spec, *, xor: bool, seed: int, should_stop: Callable[[], bool] = never
-) -> Run:
-    """One of `semantic.METHODS` on sampled rows, with counterexamples added until it is exact."""
-    rng = np.random.default_rng(seed)
-    right = next(cover_starts(spec, xor=xor))
-    advice = "use --method auto"
-    problem = wide_problem(spec, [right], xor=xor)
-    if problem is None:
-        raise LimitError(f"{spec.source}: too large to check {name}'s circuits against; {advice}")
-    pool = Table(
-        *problem.rows[:2], problem.rows.on | problem.rows.off, 64 * problem.rows.on.shape[1]
-    )
-    chosen = _rows(pool, np.arange(FIRST_ROWS))
-    for _ in range(MAX_ROUNDS):
-        inputs, on, care = chosen
-        found = semantic.run(
-            name, Table.from_bits(on, care, inputs), xor=xor, seed=seed, should_stop=should_stop
-        )
-        more = _counterexamples(found.netlist, right, pool, problem, rng)
-        if more is None:
-            return found
-        limit = max(FIRST_ROWS, int(GROWTH * inputs.shape[1]))
-        chosen = [np.hstack([old, new[:, :limit]]) for old, new in zip(chosen, more, strict=True)]
-        too_large = chosen[0].shape[1] > MAX_ROWS or found.netlist.size > MAX_GATES
-        if too_large or not more[0].size or should_stop():
+def wide_starts(
+    spec: Spec, *, xor: bool, listed_starts: ListedStarts | None = None
+) -> Iterator[Netlist]:
+    """One to five right circuits. `listed_starts` gives circuits for a complete table."""
+    covers = list(cover_starts(spec, xor=xor))
+    yield from covers
+    best = min(covers, key=lambda cover: cover.size)
+    if best.size > MAX_REBUILT_GATES:
+        return
+    yield from (it for it in collapsed_starts(best, xor=xor) if it.size <= MAX_EXCESS * best.size)
+    if listed_starts and (regrouped := _regrouped(best, listed_starts)).size < best.size:
+        yield regrouped
+
+
+def _regrouped(netlist: Netlist, listed_starts: ListedStarts) -> Netlist:
+    builder = Builder(netlist.num_inputs)
+    outputs, best, tried = np.array(builder.include(netlist)), netlist, 0
+    for inputs, group in _groups(netlist):
+        cone = replace(netlist, outputs=netlist.outputs[group]).swept()
+        if cone.size < POOR_GATES_PER_INPUT * len(inputs) or not inputs:
+            continue
+        rows = pack(all_rows(len(inputs)))
+        values = np.zeros((netlist.num_inputs, rows.shape[1]), np.uint64)
+        values[inputs] = rows
+        care = pack(np.ones((len(group), 1 << len(inputs)), np.bool_))
+        table = Table(rows, simulate(cone, values) & care, care, 1 << len(inputs))
+        for start in listed_starts(table):
+            trial = outputs.copy()
+            trial[group] = builder.include(start, [builder.inputs[index] for index in inputs])
+            if (rebuilt := builder.finish(trial.tolist())).size < best.size:
+                outputs, best = trial, rebuilt
+        if (tried := tried + 1) == MAX_GROUPS:
             break
-    raise LimitError(
-        f"{spec.source}: {name} found no exact circuit from {inputs.shape[1]:,} sampled rows "
-        f"(the limits are {MAX_ROWS:,} rows, {MAX_GATES:,} gates and {MAX_ROUNDS} rounds); {advice}"
-    )
+    return best
 
 
-def _counterexamples(
-    trial: Netlist, right: Netlist, pool: Table, problem: Problem, rng: np.random.Generator
-) -> list[Bits] | None:
-    """None if `trial` is right; else rows where it is wrong, or no rows if it is too hard."""
-    wrong = np.flatnonzero(unpack(np.bitwise_or.reduce(errors(trial, pool)), pool.num_rows))
-    if len(wrong):
-        return _rows(pool, rng.permutation(wrong)[:MAX_ROWS])
-    if problem.checker is None:
-        return None
-    cubes = problem.checker.differences(right, trial, rng)
-    if not len(cubes.cells):
-        return None if cubes.complete else _rows(pool, wrong)
-    return list(problem.checker.sample(right, cubes.cells, 1, rng).bits())
-
-
-def _rows(table: Table, rows: np.ndarray) -> list[Bits]:
-    """The inputs, values and care bits of some rows."""
-    words, bits = rows // 64, (rows % 64).astype(np.uint64)
-    return [it[:, words] >> bits & 1 == 1 for it in (table.inputs, table.on, table.care)]
+def _groups(netlist: Netlist) -> list[tuple[list[int], list[int]]]:
+    """Few inputs, and outputs that read only those. The groups with most inputs come first."""
+    supports = [0, *(1 << index for index in range(netlist.num_inputs))]
+    for a, b in (netlist.fanins >> 1).tolist():
+        supports.append(supports[a] | supports[b])
+    read = [supports[node] for node in (netlist.outputs >> 1).tolist()]
+    groups: dict[int, list[int]] = {}
+    for output in sorted(range(len(read)), key=lambda output: -read[output].bit_count()):
+        own = read[output]
+        if own.bit_count() <= MAX_GROUP_INPUTS:
+            fitting = (
+                it for it in groups if it & own and (it | own).bit_count() <= MAX_GROUP_INPUTS
+            )
+            inputs = next(fitting, own)
+            joined = groups.pop(inputs, [])
+            groups.setdefault(inputs | own, []).extend([*joined, output])
+    largest = sorted(groups, key=int.bit_count, reverse=True)[:MAX_GROUPS_SEEN]
+    return [(members(inputs), groups[inputs]) for inputs in largest]

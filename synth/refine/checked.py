@@ -47,7 +47,7 @@ class CheckedChain(Chain):
         while self._credit > 0:
             batch_work = min(self._batch_work, self._credit)
             self._credit -= batch_work
-            saved = deepcopy({"current": self._record.current, "best": self._record.best})
+            current, best = deepcopy((self._record.current, self._record.best))
             right, score = self.current, self.score
             super().run(batch_work, temperature)
             trials = [self.current, self.best] if self.score < score else [self.current]
@@ -55,7 +55,7 @@ class CheckedChain(Chain):
                 self._batch_work = min(SLICE_WORK, GROWTH * self._batch_work)
             else:
                 self._batch_work = max(MIN_BATCH_WORK, SHRINKAGE * self._batch_work)
-                self._record = self._record._replace(**saved)
+                self._record = self._record._replace(current=current, best=best)
 
     def _agrees(self, right: Netlist, trial: Netlist) -> bool:
         wrong = self._checker.differences(right, trial, self._rng)

@@ -40,7 +40,7 @@ def refine_wide(
     problem = wide_problem(spec, small, xor=xor) if best.size <= MAX_WHOLE_GATES else None
     if problem is None:
         table = example_table(spec)
-        rows = table and Rows.listed(table)
+        rows = Rows.listed(table) if table else None
         return anneal_windows(best, budget, xor=xor, max_depth=max_depth, seed=seed, rows=rows)
     if problem.checker and problem.checker.uses_solver:
         # Such a table's pool is often poor, and then most batches are undone; windows never are.

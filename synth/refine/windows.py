@@ -10,6 +10,7 @@ they are many, and in halves if the checker finds it too hard.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -59,7 +60,8 @@ def anneal_windows(
     rng = np.random.default_rng(seed)
     passes = 0
     while netlist.size and budget.left > MIN_WINDOW_WORK + ORDERING_WORK * netlist.size:
-        ordered = budget.map(_Pass.of, [(netlist, max_depth, rng)], ORDERING_WORK * netlist.size)[0]
+        order = partial(_Pass.of, max_depth=max_depth, rng=rng)
+        (ordered,) = budget.map(order, [netlist], ORDERING_WORK * netlist.size)
         cuts = ordered.cuts(rng)
         share = budget.left / max(1, MIN_PASSES - passes) / len(cuts)
         work = min(max(share, MIN_WINDOW_WORK), 2 * SLICE_WORK)
@@ -87,8 +89,7 @@ class _Pass:
     schedule: Ints | None  # for each node, the level by which it is ready and may be read
 
     @classmethod
-    def of(cls, job: tuple[Netlist, int | None, np.random.Generator]) -> "_Pass":
-        netlist, max_depth, rng = job
+    def of(cls, netlist: Netlist, max_depth: int | None, rng: np.random.Generator) -> "_Pass":
         netlist = _depth_first(netlist, rng)
         end = netlist.first_gate + netlist.size
         last_readers = np.zeros(end, np.int32)

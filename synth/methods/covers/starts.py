@@ -25,7 +25,8 @@ MAX_MINTERM_INPUTS = 16  # above this, cubes make fewer rows than minterms do
 MAX_STATED_CELLS = 1_000_000  # literals, over all outputs, that are worth handling one by one
 ISOP_WORK = 600_000
 LISTED_WORK = 150_000  # for each later step; a listed table has other starts to share time with
-WIDE_WORK = 400_000
+WIDE_WORK = 1_000_000
+MAX_EXTRACTION_WORK = 800_000
 MUCH_SHALLOWER = 0.8
 HOPELESS = 4  # a cover with this many times the literals of its rival is given up
 
@@ -49,7 +50,7 @@ def cover_starts(spec: Spec, *, xor: bool) -> Iterator[Netlist]:
 
     def circuit(build: Callable[..., list[int]], covers: list[tuple[int, Cover]]) -> Netlist:
         builder = Builder(spec.num_inputs, xor=xor)
-        budget = () if build is two_level else (Budget(2 * problem.work),)
+        budget = () if build is two_level else (Budget(min(2 * problem.work, MAX_EXTRACTION_WORK)),)
         sums = build(builder, [cover for _, cover in covers], *budget)
         return builder.finish(it ^ value ^ 1 for it, (value, _) in zip(sums, covers, strict=True))
 

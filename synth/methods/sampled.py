@@ -1,0 +1,78 @@
+"""A method of the papers on a table that is too wide to list: rows are added until it is exact."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from semsynth.bits import Bits, unpack
+from semsynth.errors import LimitError
+from semsynth.methods import semantic
+from semsynth.methods.covers import cover_starts
+from semsynth.methods.semantic.record import Run, never
+from semsynth.netlist import Netlist
+from semsynth.netlist.simulate import errors
+from semsynth.refine.problem import Problem
+from semsynth.refine.wide import example_table, wide_problem
+from semsynth.spec import Spec, Table
+
+FIRST_ROWS = 64
+MAX_ROWS = 1 << 15
+MAX_GATES = 3000
+MAX_ROUNDS = 60
+GROWTH = 0.5  # the most rows that one round adds, as a share of those so far
+
+
+def wide_method(
+    name: str, spec: Spec, *, xor: bool, seed: int, should_stop: Callable[[], bool] = never
+) -> Run:
+    """One of `semantic.METHODS` on sampled rows, with counterexamples added until it is exact."""
+    run = partial(semantic.run, name, xor=xor, seed=seed, should_stop=should_stop)
+    if examples := example_table(spec):
+        return run(examples)
+    rng = np.random.default_rng(seed)
+    right = next(cover_starts(spec, xor=xor))
+    advice = "use --method auto"
+    problem = wide_problem(spec, [right], xor=xor)
+    if problem is None:
+        raise LimitError(f"{spec.source}: too large to check {name}'s circuits against; {advice}")
+    pool = Table(
+        *problem.rows[:2], problem.rows.on | problem.rows.off, 64 * problem.rows.on.shape[1]
+    )
+    chosen = _rows(pool, np.arange(FIRST_ROWS))
+    for _ in range(MAX_ROUNDS):
+        inputs, on, care = chosen
+        found = run(Table.from_bits(on, care, inputs))
+        more = _counterexamples(found.netlist, right, pool, problem, rng)
+        if more is None:
+            return found
+        limit = max(FIRST_ROWS, int(GROWTH * inputs.shape[1]))
+        chosen = [np.hstack([old, new[:, :limit]]) for old, new in zip(chosen, more, strict=True)]
+        too_large = chosen[0].shape[1] > MAX_ROWS or found.netlist.size > MAX_GATES
+        if too_large or not more[0].size or should_stop():
+            break
+    raise LimitError(
+        f"{spec.source}: {name} found no exact circuit from {inputs.shape[1]:,} sampled rows "
+        f"(the limits are {MAX_ROWS:,} rows, {MAX_GATES:,} gates and {MAX_ROUNDS} rounds); {advice}"
+    )
+
+
+def _counterexamples(
+    trial: Netlist, right: Netlist, pool: Table, problem: Problem, rng: np.random.Generator
+) -> list[Bits] | None:
+    """None if `trial` is right; else rows where it is wrong, or no rows if it is too hard."""
+    wrong = np.flatnonzero(unpack(np.bitwise_or.reduce(errors(trial, pool)), pool.num_rows))
+    if len(wrong):
+        return _rows(pool, rng.permutation(wrong)[:MAX_ROWS])
+    if problem.checker is None:
+        return None
+    cubes = problem.checker.differences(right, trial, rng)
+    if not len(cubes.cells):
+        return None if cubes.complete else _rows(pool, wrong)
+    return list(problem.checker.sample(right, cubes.cells, 1, rng).bits())
+
+
+def _rows(table: Table, rows: np.ndarray) -> list[Bits]:
+    """The inputs, values and care bits of some rows."""
+    words, bits = rows // 64, (rows % 64).astype(np.uint64)
+    return [it[:, words] >> bits & 1 == 1 for it in (table.inputs, table.on, table.care)]
