@@ -6,9 +6,9 @@ outputs back, each gate that is still needed takes the cheapest formula that is 
 Passes repeat while they gain a level.
 """
 
-from functools import cache
 from typing import NamedTuple
 
+from semsynth.luts.truth import all_ones, pin_tables
 from semsynth.netlist import AND, FALSE, Builder, Netlist
 from semsynth.refine.balance import balance, reader_counts
 from semsynth.refine.formulas import Formula, build, delays, fastest
@@ -90,12 +90,12 @@ class _Pass:
         return choices
 
     def _truth(self, cone: list[int], leaves: list[int]) -> int:
-        values = dict(zip(leaves, _signal_truths(len(leaves)), strict=True))
+        values = dict(zip(leaves, pin_tables(len(leaves)), strict=True))
         for node in sorted(cone):
             a, b = self.fanins[node]
             a, b = values[a >> 1] ^ -(a & 1), values[b >> 1] ^ -(b & 1)
             values[node] = a & b if self.tables[node] == AND else a ^ b
-        return values[cone[0]] & (1 << (1 << len(leaves))) - 1
+        return values[cone[0]] & all_ones(len(leaves))
 
     def _freed(self, cone: list[int]) -> int:
         """How many of a cone's gates nothing else needs."""
@@ -130,9 +130,3 @@ class _Pass:
                 a, b = (copies[literal >> 1] ^ literal & 1 for literal in self.fanins[node])
                 copies[node] = builder.and_(a, b) if self.tables[node] == AND else builder.xor(a, b)
         return builder.finish(copies[out >> 1] ^ out & 1 for out in self.netlist.outputs.tolist())
-
-
-@cache
-def _signal_truths(count: int) -> list[int]:
-    """The truth table of each of `count` signals."""
-    return [sum(1 << row for row in range(1 << count) if row >> bit & 1) for bit in range(count)]

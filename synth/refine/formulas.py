@@ -7,10 +7,13 @@ last signal.
 """
 
 import heapq
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from semsynth.methods.covers.cubes import Budget, members
+from semsynth.methods.covers.isop import isop
 from semsynth.netlist import FALSE, TRUE, Builder
 
 CACHE_SIZE = 1 << 16
@@ -48,8 +51,9 @@ def fastest(truth: int, levels: tuple[int, ...], xor: bool) -> Formula:
         best = delay + max(last[0], if_zero[0]), size + if_zero[1], XOR, last, if_zero
     else:
         best = _gate(OR, _gate(AND, last, if_one), _gate(AND, not_last, if_zero))
-    for kind, wanted in (SUM, truth), (PRODUCT, truth ^ (1 << 2 * num_rows) - 1):
-        cubes, _ = _irredundant_cover(wanted, wanted, len(levels))
+    inverse = truth ^ (1 << 2 * num_rows) - 1
+    for kind, on, off in (SUM, truth, inverse), (PRODUCT, inverse, truth):
+        cubes = _cover(on, off, len(levels))
         if (cost := _cover_cost(cubes, levels)) < best[:2]:
             best = *cost, kind, cubes, levels
     return best
@@ -117,18 +121,9 @@ def _cover_cost(cubes: Cover, levels: tuple[int, ...]) -> tuple[int, int]:
 
 
 @lru_cache(CACHE_SIZE)
-def _irredundant_cover(lower: int, upper: int, num_signals: int) -> tuple[Cover, int]:
-    """Minato and Morreale's cover of a function between two bounds, and that function."""
-    if not lower:
-        return (), 0
-    if upper == (1 << (1 << num_signals)) - 1:
-        return ((),), upper
-    last = num_signals - 1
-    num_rows = 1 << last
-    (lower1, lower0), (upper1, upper0) = divmod(lower, 1 << num_rows), divmod(upper, 1 << num_rows)
-    cubes0, rows0 = _irredundant_cover(lower0 & ~upper1, upper0, last)
-    cubes1, rows1 = _irredundant_cover(lower1 & ~upper0, upper1, last)
-    cubes, rows = _irredundant_cover(lower0 & ~rows0 | lower1 & ~rows1, upper0 & upper1, last)
-    cubes += tuple((*cube, 2 * last + 1) for cube in cubes0)
-    cubes += tuple((*cube, 2 * last) for cube in cubes1)
-    return cubes, rows | rows0 | (rows | rows1) << num_rows
+def _cover(on: int, off: int, num_signals: int) -> Cover:
+    """An irredundant cover. `isop` numbers its inputs from 1, starting at the last signal."""
+    return tuple(
+        tuple(2 * num_signals - literal + 2 * (literal & 1) for literal in members(cube))
+        for cube in isop(on, off, num_signals, Budget(math.inf))
+    )
