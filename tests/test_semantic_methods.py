@@ -12,6 +12,7 @@ from support import is_right, netlists, seeds, table_of, tables, truth_strings
 
 from semsynth.bits import all_rows, pack
 from semsynth.errors import InputError, LimitError
+from semsynth.methods import SEMANTIC
 from semsynth.methods.semantic import METHODS, method, run
 from semsynth.methods.semantic.complete import completed
 from semsynth.methods.semantic.functions import FUNCTION_SETS, MUX
@@ -73,6 +74,10 @@ def test_a_stopped_run_is_completed(name, table, looks):
 )
 def test_unusual_shapes(name, table):
     assert is_right(completed(short_run(name, table).netlist, table, xor=True), table)
+
+
+def test_the_main_job_offers_every_method():
+    assert tuple(METHODS) == SEMANTIC
 
 
 def test_completion_keeps_the_accuracy_before_it():

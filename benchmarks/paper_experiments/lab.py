@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 
 from semsynth.compare.contender import Contender
 from semsynth.compare.subject import Subject
-from semsynth.compare.trials import Entry, Setting, measure, warm_up
+from semsynth.compare.trials import Entry, measure, warm_up
+from semsynth.options import Options
 
-AND_GATES = Setting(target="aig")  # with free inverters, the gates that the thesis allows
+AND_GATES = Options(target="aig")  # with free inverters, the gates that the thesis allows
 
 
 class Lab:
@@ -32,7 +33,7 @@ class Lab:
             if contender.name not in self._warm:
                 self._warm.add(contender.name)
                 warm_up([contender], AND_GATES)
-            entry = measure(Subject.load(problem), contender, self.seeds[:runs], AND_GATES)
+            entry = measure(Subject.generated(problem), contender, self.seeds[:runs], AND_GATES)
             self._entries[problem, method] = entry
         return self._entries[problem, method]
 

@@ -83,7 +83,8 @@ def main_job(lab: Lab) -> str:
         gates, published = lab.mean(name, "auto", "size", runs=1), _published(name, "sdps", "nodes")
         ratios += [gates / published] * (name in NOT_OR)
         baselines = {
-            it.method: it.values("size") for it in baseline_entries(Subject.load(name), AND_GATES)
+            it.method: it.values("size")
+            for it in baseline_entries(Subject.generated(name), AND_GATES)
         }
         canonical = min(baselines["dnf"] + baselines["cnf"])
         rows.append(

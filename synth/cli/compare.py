@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from semsynth.cli.reading import reading_options
+from semsynth.cli.searching import search_options
 from semsynth.errors import InputError
+from semsynth.options import Options
 
 DEFAULT_METHODS = ("sgp", "sgp+", "sdps", "auto")
 DATA_SUFFIXES = (".csv", ".json")
@@ -36,28 +38,14 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 )
 @click.option("--curves", metavar="FILE", help="Plot the history of each stochastic run.")
 @click.option(
-    "--seeds", type=click.IntRange(1), default=5, show_default=True, help="Runs of each method."
-)
-@click.option(
-    "--seed",
-    type=click.IntRange(0),
-    default=0,
-    help="The first run's seed. It also draws random problems and sampled rows.",
+    "--seeds",
+    type=click.IntRange(1),
+    default=5,
+    show_default=True,
+    help="Runs of each method, from --seed on.",
 )
 @click.option("--rows", type=click.IntRange(1), help="Sample so many rows of each problem.")
-@click.option(
-    "--target",
-    type=click.Choice(["xaig", "aig", "lut4", "lut6"]),
-    help="What is counted. Default: xaig, or the device's LUTs.",
-)
-@click.option("--device", metavar="NAME", help="Count this FPGA's LUTs, beside Yosys's usual flow.")
-@click.option(
-    "--effort",
-    type=click.FloatRange(0),
-    default=1.0,
-    help="Refinement work of auto and the other starts of the main job.",
-)
-@click.option("--jobs", type=click.IntRange(1), help="The main job's threads. Default: all cores.")
+@search_options(without="method")
 @reading_options
 def compare(
     specs: tuple[str, ...],
@@ -65,10 +53,9 @@ def compare(
     reports: tuple[str, ...],
     curves: str | None,
     seeds: int,
-    seed: int,
     rows: int | None,
     reading: dict[str, Any],
-    **shared: Any,
+    searching: dict[str, Any],
 ) -> None:
     """Compare methods and baselines over several seeds.
 
@@ -92,25 +79,27 @@ def compare(
         _check_destination(curves, PLOT_SUFFIXES, specs)
         if Path(curves).resolve() in [Path(path).resolve() for path in reports]:
             raise InputError("it is named by both -o and --curves; choose two names", curves)
+    options = Options(**searching)
     contenders = [Contender.parse(text) for text in dict.fromkeys(methods)]
     subjects = [
-        Subject.load(name, rows=rows, seed=seed, **reading) for name in dict.fromkeys(specs)
+        Subject.load(name, rows=rows, seed=options.seed, **reading) for name in dict.fromkeys(specs)
     ]
     for subject in subjects:
         for note in subject.spec.notes:
             click.echo(f"{subject.spec.source}: {note}", err=True)
-    setting = trials.Setting(**shared)
     with Console(stderr=True).status("Loading the methods") as status:
         entries = trials.compare(
             subjects,
             contenders,
-            range(seed, seed + seeds),
-            setting,
+            range(options.seed, options.seed + seeds),
+            options,
             lambda text: status.update(Text(text)),
         )
     summaries = summarise(entries)
-    print_tables(summaries, setting.unit)
-    files = {path: report(summaries, setting.unit, Path(path).suffix.lower()) for path in reports}
+    print_tables(summaries, trials.unit(options))
+    files = {
+        path: report(summaries, trials.unit(options), Path(path).suffix.lower()) for path in reports
+    }
     if curves:
         from semsynth.compare import plots
 

@@ -23,6 +23,11 @@ class Contender:
         """Whether it is the main job from this start, and not a paper's method as it stands."""
         return self.name not in semantic.METHODS or "effort" in self.parameters
 
+    @property
+    def main_job_options(self) -> dict[str, Any]:
+        """What a refined contender changes in the shared options: its effort overrides --time."""
+        return self.parameters | {"time": None} if self.parameters else {}
+
     @classmethod
     def parse(cls, text: str) -> "Contender":
         name, _, settings = text.partition(":")

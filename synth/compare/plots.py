@@ -70,7 +70,7 @@ def curves(entries: Sequence[Entry]) -> Figure:
                     )
                     panel.plot(*points, colour, linewidth=0.8, alpha=0.7, label=entry.method)
                     panel.set(xlabel="evaluations", ylabel=title, title=_plain(entry.table))
-    _legend(figure, panels.ravel())
+    _legend(figure, list(panels.flat))
     return figure
 
 

@@ -24,10 +24,14 @@ class Subject:
     ) -> "Subject":
         """The file of this name, or else the problem, of which `rows` asks for a sample."""
         if problems.NAME.fullmatch(name) and not Path(name).is_file():
-            table = problems.problem(name, rows=rows, seed=seed)
-            return cls(Spec.from_table(table, name), table)
+            return cls.generated(name, rows=rows, seed=seed)
         spec = read(name, **reading)
         return cls(spec, spec.table if spec.num_inputs <= MAX_LISTED_INPUTS else _examples(spec))
+
+    @classmethod
+    def generated(cls, name: str, *, rows: int | None = None, seed: int = 0) -> "Subject":
+        table = problems.problem(name, rows=rows, seed=seed)
+        return cls(Spec.from_table(table, name), table)
 
     @property
     def table(self) -> Table:

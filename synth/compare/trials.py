@@ -3,10 +3,9 @@
 import gc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import process_time
 from timeit import repeat
-from typing import Any
 
 import semsynth
 from semsynth import baselines
@@ -18,6 +17,7 @@ from semsynth.methods import semantic
 from semsynth.methods.semantic.record import Progress
 from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import simulate
+from semsynth.options import Options
 
 MEASURES = ("accuracy", "size", "nodes", "depth", "evaluations", "train_seconds", "eval_seconds")
 EVALUATION_REPEATS = 3  # one simulation takes microseconds, so the least of a few counts
@@ -47,43 +47,34 @@ class Entry:
         return [trial.measures[measure] for trial in self.trials if measure in trial.measures]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Setting:
-    """What all contenders share. The fields that are set go to `semsynth.synthesize`."""
-
-    target: str | None = None
-    device: str | None = None
-    effort: float = 1
-    jobs: int | None = None
-
-    @property
-    def unit(self) -> str:
-        return "LUTs" if self.device or self.target in ("lut4", "lut6") else "gates"
+def unit(options: Options) -> str:
+    return "gates" if options.num_pins == 2 else "LUTs"
 
 
 def compare(
     subjects: Sequence[Subject],
     contenders: Sequence[Contender],
     seeds: Sequence[int],
-    setting: Setting,
+    options: Options,
     announce: Callable[[str], None] = lambda text: None,
 ) -> list[Entry]:
     """Every contender and baseline on every subject. `announce` hears of each run as it starts."""
-    warm_up(contenders, setting)
+    warm_up(contenders, options)
     entries = []
     for subject in subjects:
         for contender in contenders:
-            entries.append(measure(subject, contender, seeds, setting, announce))
+            entries.append(measure(subject, contender, seeds, options, announce))
         announce(f"{subject.spec.source}: baselines")
-        entries += baseline_entries(subject, setting)
+        entries += baseline_entries(subject, options)
     return entries
 
 
-def warm_up(contenders: Sequence[Contender], setting: Setting) -> None:
+def warm_up(contenders: Sequence[Contender], options: Options) -> None:
     """Load every kernel, so that no trial's time includes that; bad parameters show here too."""
+    brief = Options(target=options.target, device=options.device, jobs=options.jobs)
     for contender in contenders:
         with suppress(LimitError):
-            _trial(Subject.load(WARM_UP_PROBLEM), contender, 0, setting)
+            _trial(Subject.generated(WARM_UP_PROBLEM), contender, 0, brief)
     # A full collection would otherwise walk numba's many objects, and charge it to some trial.
     gc.collect()
     gc.freeze()
@@ -93,27 +84,27 @@ def measure(
     subject: Subject,
     contender: Contender,
     seeds: Sequence[int],
-    setting: Setting,
+    options: Options,
     announce: Callable[[str], None] = lambda text: None,
 ) -> Entry:
     source, trials = subject.spec.source, []
     try:
         for seed in seeds:
             announce(f"{source}: {contender.label}, seed {seed}")
-            trials.append(_trial(subject, contender, seed, setting))
+            trials.append(_trial(subject, contender, seed, options))
     except LimitError as error:
         return Entry(source, contender.label, reason=str(error))
     return Entry(source, contender.label, trials)
 
 
-def baseline_entries(subject: Subject, setting: Setting) -> list[Entry]:
+def baseline_entries(subject: Subject, options: Options) -> list[Entry]:
     """Espresso, DNF and CNF against gates; Yosys's usual flow against a device's LUTs."""
     spec = subject.spec
-    if setting.device:
-        usage = usual_flow(spec, setting.device)
+    if options.device:
+        usage = usual_flow(spec, options.device)
         trial = Trial({"size": usage.luts, "depth": usage.levels})
         return [Entry(spec.source, "yosys", [trial], is_baseline=True)]
-    if setting.unit != "gates":
+    if unit(options) != "gates":
         return []
     running = baselines.start(spec)
     try:
@@ -132,14 +123,15 @@ def baseline_entries(subject: Subject, setting: Setting) -> list[Entry]:
     ]
 
 
-def _trial(subject: Subject, contender: Contender, seed: int, setting: Setting) -> Trial:
+def _trial(subject: Subject, contender: Contender, seed: int, options: Options) -> Trial:
+    options = replace(options, method=contender.name, seed=seed, prove=False)
     if contender.is_refined:
-        return _main_job_trial(subject, contender.name, seed, vars(setting) | contender.parameters)
-    if setting.unit == "gates":
-        return _paper_trial(subject, contender, seed, xor=setting.target != "aig")
+        return _main_job_trial(subject, replace(options, **contender.main_job_options))
+    if unit(options) == "gates":
+        return _paper_trial(subject, contender, seed, xor=options.xor)
     if contender.parameters:
         raise InputError(f"{contender.label}: a method's parameters need --target xaig or aig")
-    return _main_job_trial(subject, contender.name, seed, vars(setting) | {"effort": 0})
+    return _main_job_trial(subject, replace(options, effort=0, time=None))
 
 
 def _paper_trial(subject: Subject, contender: Contender, seed: int, *, xor: bool) -> Trial:
@@ -151,14 +143,14 @@ def _paper_trial(subject: Subject, contender: Contender, seed: int, *, xor: bool
     return Trial(measures | _circuit_measures(run.netlist, subject), seed, history)
 
 
-def _main_job_trial(subject: Subject, method: str, seed: int, options: dict[str, Any]) -> Trial:
-    given = {name: value for name, value in options.items() if value is not None}
+def _main_job_trial(subject: Subject, options: Options) -> Trial:
     started = process_time()
-    result = semsynth.synthesize(subject.spec, method=method, seed=seed, prove=False, **given)
-    measures = {"train_seconds": process_time() - started, "accuracy": result.accuracy}
+    result = semsynth.synthesize(subject.spec, **vars(options))
+    accuracy = 1 if result.accuracy is None else result.accuracy
+    measures = {"train_seconds": process_time() - started, "accuracy": accuracy}
     # A device's wide multiplexers are in the netlist, but not in the result's size.
     return Trial(
-        measures | _circuit_measures(result.netlist, subject) | {"size": result.size}, seed
+        measures | _circuit_measures(result.netlist, subject) | {"size": result.size}, options.seed
     )
 
 
