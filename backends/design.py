@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from semsynth.backends.keywords import VERILOG_KEYWORDS
-from semsynth.errors import InputError
 from semsynth.luts.devices import lut_count
 from semsynth.netlist import XOR, Netlist
 from semsynth.spec import Spec
-
-MAX_STAGES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +21,6 @@ class Design:
     command: str = ""
     stages: int = 0
     device: str | None = None
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.stages <= MAX_STAGES:
-            raise InputError(f"--stages must be from 0 to {MAX_STAGES}, not {self.stages}")
 
     @property
     def identifier(self) -> str:

@@ -1,1 +1,54 @@
-"""Turns a truth table into a small, proven circuit."""
+"""Turns a truth table into a small, proven circuit.
+
+result = semsynth.synthesize(semsynth.read("decoder.pla"), target="lut4")
+result.write("decoder.v")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from semsynth.errors import InputError, LimitError, SemsynthError
+    from semsynth.result import Result
+    from semsynth.spec import Spec
+    from semsynth.spec.eda import from_pyeda
+    from semsynth.spec.python import from_array, from_function, from_patterns, from_words
+    from semsynth.spec.read import read
+    from semsynth.synthesis import synthesize
+
+__all__ = [
+    "InputError",
+    "LimitError",
+    "Result",
+    "SemsynthError",
+    "Spec",
+    "from_array",
+    "from_function",
+    "from_patterns",
+    "from_pyeda",
+    "from_words",
+    "read",
+    "synthesize",
+]
+
+# Names are imported on first use, so that the command starts without NumPy, numba or Amaranth.
+_HOMES = {
+    "errors": ("InputError", "LimitError", "SemsynthError"),
+    "result": ("Result",),
+    "spec": ("Spec",),
+    "spec.eda": ("from_pyeda",),
+    "spec.python": ("from_array", "from_function", "from_patterns", "from_words"),
+    "spec.read": ("read",),
+    "synthesis": ("synthesize",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

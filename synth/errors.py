@@ -19,3 +19,8 @@ class LimitError(SemsynthError):
     """No proven circuit was found within the limits given."""
 
     exit_status = 3
+
+
+def flag(name: str) -> str:
+    """How messages spell a keyword: `max_depth` is `--max-depth`."""
+    return "--" + name.replace("_", "-")

@@ -2,7 +2,8 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
+from numba.core import event
 from numba.extending import intrinsic
 
 from semsynth.bits import Words
@@ -38,6 +40,21 @@ def inlined(function: Callable[..., Any]) -> Any:
         no_cfunc_wrapper=True,
         _nrt=False,
     )
+
+
+@contextmanager
+def on_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` whenever a kernel has to be compiled rather than loaded."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            notify()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 @cache

@@ -1,10 +1,10 @@
 """The options that say how to read a table, shared by every command that takes one."""
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import click
+
+from semsynth.cli.grouping import grouped
 
 # `read` checks the values; importing its tables here would slow --help down.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -57,16 +57,5 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
 }
 
-
-def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options. The command gets those given as `reading`, for `read(path, **reading)`."""
-
-    @functools.wraps(command)
-    def collect(*arguments: Any, **options: Any) -> Any:
-        values = {name: options.pop(name) for name in _OPTIONS}
-        reading = {name: value for name, value in values.items() if value not in (None, ())}
-        return command(*arguments, reading=reading, **options)
-
-    for name, settings in reversed(_OPTIONS.items()):
-        click.option(f"--{name.replace('_', '-')}", **settings)(collect)
-    return collect
+# The command gets those given as `reading`, for `read(path, **reading)`.
+reading_options = grouped("reading", _OPTIONS)

@@ -1,1 +1,17 @@
-"""Spec to Netlist: one module per method."""
+"""Spec to Netlist: one module per method. Only the names are here, so that --help stays quick."""
+
+# Methods that look for a structure in a listed table, and the module of each one's `NAME_starts`.
+STRUCTURAL = {
+    "bdd": "bdd",
+    "symmetric": "words.symmetric",
+    "arithmetic": "words.arithmetic",
+    "polynomial": "words.polynomial",
+    "threshold": "words.threshold",
+    "curve": "curves",
+    "mirror": "mirrors",
+    "decomposition": "decomposition",
+    "xor-form": "xor_forms",
+    "sparse": "sparse",
+}
+SEMANTIC = ("sdps", "sgp", "sgp+", "sshc", "gp", "gsgp-flip", "gsgp-force", "gsgp-block", "cgp")
+NAMES = ("auto", *SEMANTIC, "cover", *STRUCTURAL)

@@ -52,6 +52,10 @@ class Netlist:
     def depth(self) -> int:
         return int(self.levels[self.outputs >> 1].max())
 
+    def lateness(self, deadlines: int | NDArray[np.int32]) -> int:
+        """The levels by which outputs come after their deadlines, in all."""
+        return int(np.maximum(0, self.levels[self.outputs >> 1] - deadlines).sum())
+
     def swept(self) -> "Netlist":
         """The same circuit without the gates that no output depends on."""
         first, sources = self.first_gate, (self.fanins >> 1).tolist()

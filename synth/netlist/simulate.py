@@ -50,14 +50,24 @@ def simulate_tile(
             store(tile, 1 + index, block, load(inputs, index, start + block))
     for gate in range(size):
         node, table = 1 + len(inputs) + gate, np.int64(tables[gate])
-        if fanins.shape[1] == 2:
-            first, second = fanins[gate, 0], fanins[gate, 1]
-            for block in range(count):
-                a, b = literal_block(tile, first, block), literal_block(tile, second, block)
-                store(tile, node, block, a & b if table == AND else a ^ b)
-        else:
-            for block in range(count):
-                store(tile, node, block, lut_block(table, fanins[gate], tile, block))
+        evaluate_gate(tile, fanins.shape[1], table, fanins[gate], node, count)
+
+
+@inlined
+def evaluate_gate(
+    values: Words, num_pins: int, table: int, pins: NDArray, node: int, num_blocks: int
+) -> None:
+    """Store as `node` the values of a gate or LUT whose pins are literals of `values`."""
+    a, b = pins[0], pins[1]
+    if num_pins > 2:
+        for block in range(num_blocks):
+            store(values, node, block, lut_block(table, pins, values, block))
+        return
+    # a XOR b is (a AND b) XOR (a OR b); a mask spares a branch that could not be predicted.
+    is_xor = filled(np.int64(table != AND))
+    for block in range(num_blocks):
+        first, second = literal_block(values, a, block), literal_block(values, b, block)
+        store(values, node, block, first & second ^ is_xor & (first | second))
 
 
 @inlined

@@ -1,7 +1,8 @@
 """How much search is left, on which threads, and who is watching."""
 
+import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from threading import Event
@@ -11,13 +12,14 @@ Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
 
 WORK_PER_SECOND = 1e9  # of one core, roughly: kernels weigh their steps to make it so
 SLICE_WORK = 5e7  # the most that a task should do between two looks at the budget
+MIN_SLICES = 24  # of a task, so that its temperature falls smoothly
 
 
 @dataclass
 class Monitor:
     """Where a search shows its state, and where it is told to stop early."""
 
-    stage: str = "starting"
+    stage: str = "Starting"
     done: float = 0.0  # the fraction of the budget that is spent
     history: list[tuple[float, int, int]] = field(default_factory=list)  # seconds, size, depth
     stop: Event = field(default_factory=Event)
@@ -30,26 +32,18 @@ class Monitor:
 
 @dataclass
 class _Meter:
-    """Shared by a budget and its parts. `total` is in seconds if timed, and else in work."""
+    """Shared by a budget and its parts. If it is timed, work passes with the clock."""
 
     total: float
     timed: bool
-    pool: ThreadPoolExecutor
     jobs: int
     started: float = field(default_factory=time.perf_counter)
-    work: float = 0.0
-    busy_sec: float = 0.0
+    charged: float = 0.0
 
     @property
     def spent(self) -> float:
-        return time.perf_counter() - self.started if self.timed else self.work
-
-    @property
-    def work_per_unit(self) -> float:
-        if not self.timed:
-            return 1.0
-        prior_sec = 0.01  # steadies the first estimates
-        return (self.work + prior_sec * self.jobs * WORK_PER_SECOND) / (self.busy_sec + prior_sec)
+        seconds = time.perf_counter() - self.started
+        return seconds * self.jobs * WORK_PER_SECOND if self.timed else self.charged
 
 
 @dataclass(frozen=True)
@@ -58,7 +52,6 @@ class Budget:
 
     monitor: Monitor
     _meter: _Meter
-    _start: float
     _end: float
 
     @classmethod
@@ -70,39 +63,49 @@ class Budget:
         jobs: int = 1,
         monitor: Monitor | None = None,
     ) -> "Budget":
-        total = work if seconds is None else seconds
-        meter = _Meter(total, seconds is not None, ThreadPoolExecutor(jobs), jobs)
-        return cls(monitor or Monitor(), meter, 0.0, total)
+        total = work if seconds is None else seconds * jobs * WORK_PER_SECOND
+        return cls(monitor or Monitor(), _Meter(total, seconds is not None, jobs), total)
 
     @property
     def left(self) -> float:
-        """The work that remains: estimated if timed, and 0 once the monitor says stop."""
-        if self.monitor.stop.is_set():
-            return 0.0
-        return max(0.0, self._end - self._meter.spent) * self._meter.work_per_unit
-
-    @property
-    def done(self) -> float:
-        """The fraction that is spent."""
-        return (self._meter.spent - self._start) / (self._end - self._start) if self.left else 1.0
+        """The work that remains, which is 0 once the monitor says stop."""
+        return 0.0 if self.monitor.stop.is_set() else max(0.0, self._end - self._meter.spent)
 
     @property
     def lanes(self) -> int:
-        """The fewest tasks to run side by side. Counted work must not depend on the threads."""
-        return self._meter.jobs if self._meter.timed else 2
+        """How many tasks to run side by side. Counted work must not depend on the threads."""
+        return max(2, self._meter.jobs) if self._meter.timed else 2
 
-    def part(self, share: float) -> "Budget":
+    def part(self, share: float = 1.0, *, at_most: float = math.inf) -> "Budget":
         """That share of what remains. What the part spends, the whole has spent."""
-        now = self._meter.spent
-        return replace(self, _start=now, _end=now + share * max(0.0, self._end - now))
+        return replace(self, _end=self._meter.spent + share * min(at_most, self.left))
 
     def map(
         self, task: Callable[[Item], Outcome], items: Iterable[Item], work: float
     ) -> list[Outcome]:
         """Run tasks on the threads, and charge `work` for them all."""
-        meter, started = self._meter, time.perf_counter()
-        outcomes = list(meter.pool.map(task, items))
-        meter.work += work
-        meter.busy_sec += time.perf_counter() - started
-        self.monitor.done = min(1.0, meter.spent / meter.total) if meter.total else 1.0
+        with ThreadPoolExecutor(self._meter.jobs) as pool:
+            try:
+                outcomes = list(pool.map(task, items))
+            except BaseException:
+                self.monitor.stop.set()  # or leaving the pool would wait for the whole budget
+                raise
+        self._meter.charged += work
+        self._show(0)
         return outcomes
+
+    def slices(self, work: float) -> Iterator[tuple[float, float]]:
+        """For a task that has `work`: how much to do next, and the fraction that is done."""
+        meter, step = self._meter, min(SLICE_WORK / 2, work / MIN_SLICES)
+        start, counted = meter.spent, 0.0
+        while self.left:
+            done = (meter.spent - start) / meter.jobs if meter.timed else counted
+            if done + step / 2 >= work:
+                return
+            yield step, done / work
+            counted += step
+            self._show(0 if meter.timed else counted * self.lanes)
+
+    def _show(self, uncharged: float) -> None:
+        spent = (self._meter.spent + uncharged) / (self._meter.total or 1)
+        self.monitor.done = min(1.0, max(self.monitor.done, spent))

@@ -1,4 +1,9 @@
-"""One Markov chain over the circuits that solve a problem."""
+"""One Markov chain over the circuits that solve a problem.
+
+Moves see only a sample of the rows. After each batch of them the circuit is simulated on all
+rows. If it fails, the batch is undone and a failing row joins the sample, which thus becomes a
+test set for this circuit. Batches shorten as they fail, and the sample doubles if that wastes much.
+"""
 
 from typing import NamedTuple
 
@@ -7,18 +12,22 @@ from numpy.typing import NDArray
 
 from semsynth.bits import Words
 from semsynth.block import ROWS_PER_BLOCK, WORDS_PER_BLOCK, as_blocks, zero_blocks
-from semsynth.kernel import kernel, random_below, random_state
+from semsynth.kernel import inlined, kernel, random_below, random_state
 from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import TILE_BLOCKS
-from semsynth.refine.context import Context, open_gate
+from semsynth.refine.context import Context, Opened, open_gate
 from semsynth.refine.gate_move import GateSpace, gate_move
 from semsynth.refine.graph import DEPTH, LATENESS, SIZE, Graph, Snapshot, restore, save, score
 from semsynth.refine.lut_move import LutSpace, lut_move, lut_move_work
 from semsynth.refine.problem import Problem, Rows
 from semsynth.refine.sample import copy_row, find_wrong_row
 
-SAMPLE_BLOCKS = [8]
-MOVES, WORK, OVERHEAD, BATCH, FAILURES, ACCEPTED, CONE = range(7)
+FIRST_SAMPLE_BLOCKS = 2
+MAX_WASTE = 0.3  # the share of work that may go into confirming and undoing batches
+REVIEW_WORK = 4e7  # between two looks at that share
+MAX_BATCH = 1000
+
+MOVES, WORK, WASTE, FAILURES, BATCH = range(5)  # places in _Record.counters
 
 
 class _Record(NamedTuple):
@@ -34,37 +43,29 @@ class Chain:
 
     def __init__(self, start: Netlist, problem: Problem, *seeds: int) -> None:
         self.problem = problem
+        self._start = start
         self._random = random_state(*seeds)
-        self._num_inputs = start.num_inputs
-        max_size = start.size + start.size // 2 + 16
+        self._max_size = 2 * start.size + 16
         self._record = _Record(
-            *(Snapshot.of(start, max_size) for _ in range(3)),
-            zero_blocks(start.first_gate + max_size + 1, TILE_BLOCKS),
-            np.zeros(7, np.int64),
+            trial=Snapshot.of(start, self._max_size),
+            current=Snapshot.of(start, self._max_size),
+            best=Snapshot.of(start, self._max_size),
+            tile=zero_blocks(start.first_gate + self._max_size + 1, TILE_BLOCKS),
+            counters=np.zeros(BATCH + 1, np.int64),
         )
-        self._record.best.score[LATENESS] = np.iinfo(np.int64).max
+        self._record.best.score[LATENESS] = np.iinfo(np.int64).max  # until the kernel scores it
         self._record.counters[BATCH] = 16
-        rows = problem.rows
-        if len(rows.inputs) == start.num_inputs:
-            rows = Rows(
-                *(as_blocks(part[:, : SAMPLE_BLOCKS[0] * WORDS_PER_BLOCK]) for part in rows)
-            )
-        self._graph = Graph.empty(problem, rows, start, max_size)
-        self._context = Context.for_graph(self._graph)
-        self._spaces = (
-            (GateSpace.for_graph(self._graph, problem.xor), None)
-            if start.num_pins == 2
-            else (None, LutSpace.for_graph(self._graph))
-        )
+        self._reviewed = self._record.counters.copy()
+        self._sample(FIRST_SAMPLE_BLOCKS)
         self.run(0, 0)
 
     @property
     def best(self) -> Netlist:
-        return self._record.best.netlist(self._num_inputs)
+        return self._record.best.netlist(self._start.num_inputs)
 
     @property
     def current(self) -> Netlist:
-        return self._record.current.netlist(self._num_inputs)
+        return self._record.current.netlist(self._start.num_inputs)
 
     @property
     def score(self) -> tuple[int, ...]:
@@ -72,19 +73,34 @@ class Chain:
         return tuple(self._record.best.score.tolist())
 
     @property
+    def current_score(self) -> tuple[int, ...]:
+        return tuple(self._record.current.score.tolist())
+
+    @property
     def moves(self) -> int:
         return int(self._record.counters[MOVES])
 
     def run(self, work: float, temperature: float) -> None:
-        _anneal(
-            self._graph,
-            self._context,
-            *self._spaces,
-            self._record,
-            self.problem.rows,
-            self._random,
-            int(work),
-            float(temperature),
+        """Make moves for about `work` nanoseconds, as counted rather than as timed."""
+        graph, record, rows = self._graph, self._record, self.problem.rows
+        _anneal(graph, *self._scratch, record, rows, self._random, int(work), float(temperature))
+        recent = record.counters - self._reviewed
+        if recent[WORK] > REVIEW_WORK:
+            self._reviewed = record.counters.copy()
+            if recent[WASTE] > MAX_WASTE * recent[WORK]:
+                self._sample(2 * graph.num_blocks)
+                for old, new in zip(graph.rows, self._graph.rows, strict=True):
+                    if new.shape[1] < rows.on.shape[1]:
+                        new[:, : old.shape[1]] = old  # keeps the rows learnt
+
+    def _sample(self, num_blocks: int) -> None:
+        words = num_blocks * WORDS_PER_BLOCK
+        rows = Rows(*(as_blocks(part[:, :words]) for part in self.problem.rows))
+        graph = self._graph = Graph.empty(self.problem, rows, self._start, self._max_size)
+        self._scratch = (
+            Context.for_graph(graph),
+            GateSpace.for_graph(graph, self.problem.xor) if len(graph.pins) == 2 else None,
+            LutSpace.for_graph(graph) if len(graph.pins) > 2 else None,
         )
 
 
@@ -100,50 +116,60 @@ def _anneal(
     work: int,
     temperature: float,
 ) -> None:
-    trial, current, best, tile, counters = record
-    sampled = all_rows.on.shape[1] > graph.rows.on.shape[1]
-    end, stale, batch = counters[WORK] + work, True, 0
+    _, current, best, _, counters = record
+    end, batch, undone = counters[WORK] + work, 0, True
     while True:
-        if stale:
+        if undone:
             restore(graph, current)
+        batch_start = counters[WORK]
         for done in range(batch):
             size = graph.num_nodes[0] - graph.first_gate
+            # Saving takes a pass over all gates, so a new best waits for a few moves to pay for it.
             if size == 0 or counters[WORK] >= end or (size < best.score[SIZE] and 16 * done > size):
                 break
             opened = open_gate(graph, context, graph.first_gate + random_below(random, size))
             if gate_space is not None:  # numba compiles only the branch whose space is given
-                changed = gate_move(graph, context, opened, gate_space, random, temperature)
+                gate_move(graph, context, opened, gate_space, random, temperature)
             if lut_space is not None:
-                changed = lut_move(graph, context, opened, lut_space, random, temperature)
+                lut_move(graph, context, opened, lut_space, random, temperature)
                 counters[WORK] += lut_move_work(graph, opened)
-            counters[ACCEPTED] += changed
+            counters[WORK] += _move_work(graph, opened)
             counters[MOVES] += 1
-            counters[CONE] += opened.cone_size
-            counters[WORK] += (
-                400
-                + (size * (8 + graph.num_blocks) + opened.cone_size * (6 + 3 * graph.num_blocks))
-                // 2
-            )
-        wrong_row = -1
-        if sampled:
-            save(graph, trial, context.stack)
-            wrong_row, num_blocks = find_wrong_row(trial, all_rows, tile, random)
-            counters[WORK] += trial.score[SIZE] * num_blocks << len(graph.pins) - 2
-        stale = wrong_row >= 0
-        if stale:
-            copy_row(
-                all_rows,
-                wrong_row,
-                graph.rows,
-                counters[FAILURES] % (graph.num_blocks * ROWS_PER_BLOCK),
-            )
-            counters[FAILURES] += 1
-            counters[BATCH] = max(1, counters[BATCH] * 3 // 4)
-        else:
+        undone = batch > 0 and not _confirm(graph, context, record, all_rows, random, batch_start)
+        if not undone:
             save(graph, current, context.stack)
             if score(graph) < (best.score[LATENESS], best.score[SIZE], best.score[DEPTH]):
                 save(graph, best, context.stack)
-            counters[BATCH] = min(1000, counters[BATCH] + 1 + counters[BATCH] // 16)
         if counters[WORK] >= end or current.score[SIZE] == 0:
             return
         batch = counters[BATCH]
+
+
+@inlined
+def _move_work(graph: Graph, opened: Opened) -> int:
+    """About how many nanoseconds a move takes, by a fit to timings."""
+    per_divisor, per_cone_gate = 6 + graph.num_blocks, 8 + 3 * graph.num_blocks
+    return 400 + (opened.num_divisors * per_divisor + opened.cone_size * per_cone_gate) // 2
+
+
+@inlined
+def _confirm(
+    graph: Graph, context: Context, record: _Record, all_rows: Rows, random: Words, batch_start: int
+) -> bool:
+    """Whether the graph is right on all rows. Adapts the batch and the sample to the answer."""
+    trial, counters = record.trial, record.counters
+    wrong_row = -1
+    if all_rows.on.shape[1] > graph.rows.on.shape[1]:
+        save(graph, trial, context.stack)
+        wrong_row, num_blocks = find_wrong_row(trial, all_rows, record.tile, random)
+        cost = trial.score[SIZE] * (8 + num_blocks) << len(graph.pins) - 2
+        counters[WORK] += cost
+        counters[WASTE] += cost if wrong_row < 0 else counters[WORK] - batch_start
+    if wrong_row < 0:
+        counters[BATCH] = min(MAX_BATCH, counters[BATCH] + 1 + counters[BATCH] // 16)
+        return True
+    place = counters[FAILURES] % (graph.num_blocks * ROWS_PER_BLOCK)
+    copy_row(all_rows, wrong_row, graph.rows, place)
+    counters[FAILURES] += 1
+    counters[BATCH] = max(1, counters[BATCH] * 5 // 8)
+    return False

@@ -31,7 +31,7 @@ class Context(NamedTuple):
     before: Words  # its values when it was opened
     cone: Ints  # the gate, then what it feeds, in order
     distances: Ints  # for each node, the longest path to it from the gate
-    slots: Ints  # for each node, the literal under which its trial values are stored
+    slots: Ints  # for each node, the literal that holds its values while the gate is inverted
     divisors: Ints  # the nodes that a replacement may read, the constant first
     freed: Ints  # the gate, then the nodes that only it kept alive
     revives: Words  # for each node, a bit for each freed node that reading it would keep
@@ -43,7 +43,7 @@ class Context(NamedTuple):
         capacity = len(graph.order)
         return cls(
             care=zero_blocks(2, graph.num_blocks),
-            before=zero_blocks(2, graph.num_blocks),
+            before=zero_blocks(1, graph.num_blocks),
             cone=np.zeros(capacity + 1, np.int32),
             distances=np.full(capacity, OUTSIDE, np.int32),
             slots=2 * np.arange(capacity, dtype=np.int32),
@@ -101,21 +101,17 @@ def _split_nodes(graph: Graph, context: Context, position: int) -> tuple[int, in
 
 @inlined
 def _find_care(graph: Graph, context: Context, cone_size: int) -> int:
-    """Spoil the gate, resimulate its cone, and see where outputs fail. Returns the deadline."""
-    gate, first_trial, num_rails = context.cone[0], len(graph.order), len(graph.rails)
+    """Invert the gate, resimulate its cone, and see where outputs fail. Returns the deadline."""
+    gate, first_trial = context.cone[0], len(graph.order)
     for block in range(graph.num_blocks):
-        for rail in range(num_rails):
-            store(context.before, rail, block, ones(graph, 2 * gate + rail, block))
-            # Listed rows invert the gate; cube rows make it unknown.
-            spoilt = ones(graph, 2 * gate + 1, block) if num_rails == 1 else filled(0)
-            store(graph.values, first_trial * num_rails + rail, block, spoilt)
+        store(context.before, 0, block, ones(graph, 2 * gate, block))
         store(context.care, ON, block, filled(0))
-    context.slots[gate] = 2 * first_trial
+    context.slots[gate] = 2 * gate + 1
     for index in range(1, cone_size):
         node = at(context.cone[at(index)])
         for pin in range(len(graph.pins)):
             literal = graph.fanins[node, pin]
-            context.literals[pin] = context.slots[at(literal >> 1)] | literal & 1
+            context.literals[pin] = context.slots[at(literal >> 1)] ^ literal & 1
         context.slots[node] = 2 * (first_trial + index)
         evaluate(graph, np.int64(graph.tables[node]), context.literals, first_trial + index)
     deadline = NO_DEADLINE
@@ -123,10 +119,10 @@ def _find_care(graph: Graph, context: Context, cone_size: int) -> int:
         node = at(graph.outputs[output] >> 1)
         if context.distances[node] >= 0:
             deadline = min(deadline, graph.deadlines[output] - context.distances[node])
-            trial = context.slots[node] | graph.outputs[output] & 1
+            trial = context.slots[node] ^ graph.outputs[output] & 1
             for block in range(graph.num_blocks):
                 failed = load(graph.rows.on, output, block) & ~ones(graph, trial, block)
-                failed |= load(graph.rows.off, output, block) & ~ones(graph, trial ^ 1, block)
+                failed |= load(graph.rows.off, output, block) & ones(graph, trial, block)
                 store(context.care, ON, block, load(context.care, ON, block) | failed)
     for block in range(graph.num_blocks):
         care = load(context.care, ON, block)
@@ -248,8 +244,7 @@ def _propagate(graph: Graph, context: Context, opened: Opened, literal: int, num
             update_level(graph, graph.order[at(position)])
     difference = filled(0)
     for block in range(graph.num_blocks):
-        for rail in range(len(graph.rails)):
-            difference |= ones(graph, literal ^ rail, block) ^ load(context.before, rail, block)
+        difference |= ones(graph, literal, block) ^ load(context.before, 0, block)
     if nonzero_words(difference):
         for position in range(readers_start, end):
             update_values(graph, graph.order[at(position)])

@@ -14,10 +14,15 @@ from semsynth.refine.graph import Graph, Ints, at, ones
 
 @inlined
 def next_block(graph: Graph, sets: Words, rows: int, block: int) -> int:
-    """The first block from `block` on with any of the rows `sets[rows]`, or the number of blocks."""
+    """The first block from `block` on with any of `sets[rows]`, or else the number of blocks."""
     while block < graph.num_blocks and not nonzero_words(load(sets, rows, block)):
         block += 1
     return block
+
+
+@inlined
+def is_empty(graph: Graph, sets: Words, rows: int) -> bool:
+    return next_block(graph, sets, rows, 0) == graph.num_blocks
 
 
 @inlined
@@ -74,10 +79,7 @@ def zero_on_some_row(
     for index in range(count):
         literal = literals[at(index)]
         found[at(kept)] = literal
-        if len(graph.rails) == 2:
-            kept += np.int64(graph.values[at(literal ^ 1), at(word)] >> bit) & 1
-        else:
-            kept += ~(np.int64(graph.values[at(literal >> 1), at(word)] >> bit) ^ literal) & 1
+        kept += ~(np.int64(graph.values[at(literal >> 1), at(word)] >> bit) ^ literal) & 1
     return kept
 
 

@@ -1,77 +1,59 @@
-"""The move for two-input gates: solve one gate again, in its context."""
+"""The move for two-input gates: solve one gate again, on its care rows, from any divisors.
+
+First it looks for a constant, a wire or a single gate that fits. Then, about half of the time,
+it peels off an outer gate with one operand, and solves for the other operand in the same way.
+That regroups gates, or adds a redundant one that may let others go.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from semsynth.bits import Words
 from semsynth.block import filled, folded, load, nonzero_words, store, zero_blocks
-from semsynth.kernel import inlined, popcount, random_below, random_fraction, random_word
+from semsynth.kernel import inlined, random_below, random_fraction
 from semsynth.netlist import AND, FALSE, XOR
-from semsynth.refine.context import OFF, ON, Context, Opened, close_gate, has_room, new_gate
-from semsynth.refine.divisors import covering, covering_divisors, next_block, zero_on_some_row
-from semsynth.refine.graph import Graph, Ints, at, ones, xor_ones
-
-NONE = 0  # the table of a step that is not taken
-REST = 2  # the vector of GateSpace.sets that follows ON and OFF
-NOISE_SIZE = 4096
-PARAMS = np.array([0.0, 0.5, 6, 0.3, 0.0, 0.0, 0.5, 0.3, 0.0, 0.3, 1, 0])
-P_STAY, P_TWO, P_TRIES, P_XOR, P_FAN, P_LEVEL, P_OWN, P_XOUT, P_BONUS, P_OTHER, P_PEELS, P_X = (
-    range(12)
+from semsynth.refine.context import OFF, ON, Context, Opened, close_gate, has_room
+from semsynth.refine.divisors import (
+    covering,
+    covering_divisors,
+    is_empty,
+    next_block,
+    zero_on_some_row,
 )
-LATE_PRICE = 1.2
+from semsynth.refine.gate_choice import ABSENT, NO_STEP, Choice, Move, Step, build, offer, price_of
+from semsynth.refine.graph import Graph, Ints, at, ones
 
+# How often each part of the move is tried, as tuned for size at equal time.
+PEEL_CHANCE = 0.55
+PEEL_XOR_CHANCE = 0.4  # that the outer gate is an XOR, where those are allowed
+OR_CHANCE = 0.3  # that one gate is sought in the opposite phase too
+XOR_CHANCE = 0.3  # that an XOR is sought for what is now an AND
+MAX_FIRST_OPERANDS = 6
 
-class Step(NamedTuple):
-    """`(operand op inner) ^ invert`, where inner is the step within or a last literal."""
-
-    table: int
-    operand: int
-    invert: int
-
-
-NO_STEP = Step(NONE, FALSE, 0)
+REST = 2  # the vector of GateSpace.sets after ON and OFF
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class GateSpace(NamedTuple):
+    """Scratch arrays. `sets` holds the rows on which the literal sought must be 1 and 0."""
+
     has_xor: bool
+    choice: Choice
     sets: Words
     covers: Ints
     firsts: Ints
     seconds: Ints
     buckets: Ints
     hashes: Words
-    noise: NDArray[np.float64]
-    fan: NDArray[np.float64]
-    price: NDArray[np.float64]
-    choice: NDArray[np.int64]
-    params: NDArray[np.float64]
 
     @classmethod
     def for_graph(cls, graph: Graph, has_xor: bool) -> "GateSpace":
         capacity = len(graph.order)
-        return cls(
-            has_xor,
-            zero_blocks(3, graph.num_blocks),
-            *np.zeros((3, capacity + 1), np.int32),
-            np.zeros(4 << capacity.bit_length(), np.int32),
-            np.zeros(capacity, np.uint64),
-            np.log(-np.log((np.arange(NOISE_SIZE) + 0.5) / NOISE_SIZE)),
-            np.log(1.0 + np.arange(64)),
-            np.zeros(1),
-            np.zeros(7, np.int64),
-            PARAMS.copy(),
-        )
-
-
-class Move(NamedTuple):
-    graph: Graph
-    context: Context
-    opened: Opened
-    space: GateSpace
-    random: Words
-    temperature: float
+        covers, firsts, seconds = np.zeros((3, capacity + 1), np.int32)
+        sets, buckets = zero_blocks(3, graph.num_blocks), np.zeros(8 * capacity, np.int32)
+        hashes = np.zeros(capacity, np.uint64)
+        return cls(has_xor, Choice.empty(), sets, covers, firsts, seconds, buckets, hashes)
 
 
 @inlined
@@ -82,119 +64,103 @@ def gate_move(
     space: GateSpace,
     random: Words,
     temperature: float,
-) -> bool:
-    move = Move(graph, context, opened, space, random, temperature)
-    gate = opened.gate
-    a, b = graph.fanins[gate, 0], graph.fanins[gate, 1]
-    stay = _price(move, NO_STEP, Step(AND, np.int64(a), 0), b) + space.params[P_STAY]
-    space.price[0] = stay
-    for attempt in range(1 + np.int64(space.params[P_PEELS])):
-        outer = NO_STEP
-        if attempt:
-            if not has_room(graph, 1) or random_fraction(random) >= space.params[P_TWO]:
-                continue
-            outer = _peel(move)
-            if outer.table == NONE:
-                continue
-        else:
-            for block in range(graph.num_blocks):
-                store(space.sets, ON, block, load(context.care, ON, block))
-                store(space.sets, OFF, block, load(context.care, OFF, block))
-        _solve(move, outer)
-    changed = space.price[0] < stay
-    literal, num_new = _build(move) if changed else (2 * gate, 0)
-    close_gate(graph, context, opened, literal, num_new, changed)
-    return changed
-
-
-@inlined
-def _peel(move: Move) -> Step:
-    """Choose an outer gate and its operand, and leave in `sets` what its other operand must be."""
-    graph, context, opened, space, random, _ = move
-    operand = graph.fanins[opened.gate, random_below(random, 2)]
-    if operand >> 1 >= graph.first_gate and random_fraction(random) < 0.5:
-        operand = graph.fanins[operand >> 1, random_below(random, 2)]
-    if space.has_xor and random_fraction(random) < space.params[P_XOUT]:
-        unknown = filled(0)
-        for block in range(graph.num_blocks):
-            on, off = load(context.care, ON, block), load(context.care, OFF, block)
-            one, zero = ones(graph, operand, block), ones(graph, operand ^ 1, block)
-            store(space.sets, ON, block, on & zero | off & one)
-            store(space.sets, OFF, block, on & one | off & zero)
-            unknown |= (on | off) & ~(one | zero)
-        return Step(NONE if nonzero_words(unknown) else XOR, np.int64(operand), 0)
-    invert = np.int64(random_fraction(random) < space.params[P_OTHER])
-    if (
-        next_block(graph, context.care, ON ^ invert, 0) == graph.num_blocks
-        or next_block(graph, context.care, OFF ^ invert, 0) == graph.num_blocks
-    ):
-        return NO_STEP
-    if (
-        invert == 0
-        and graph.tables[opened.gate] == AND
-        and random_fraction(random) < space.params[P_OWN]
-    ):
-        operand = graph.fanins[opened.gate, random_below(random, 2)]
-    else:
-        count = covering_divisors(
-            graph, context.divisors, opened.num_divisors, context.care, ON ^ invert, space.covers
-        )
-        count = zero_on_some_row(
-            graph, space.covers, count, context.care, OFF ^ invert, space.firsts, random
-        )
-        if count == 0:
-            return NO_STEP
-        operand = space.firsts[random_below(random, count)]
+) -> None:
+    move, gate = Move(graph, context, opened, space.choice, random, temperature), opened.gate
+    as_it_stands = Step(AND, np.int64(graph.fanins[gate, 0]), 0)
+    stay = space.choice.price[0] = price_of(move, NO_STEP, as_it_stands, graph.fanins[gate, 1])
     for block in range(graph.num_blocks):
-        off = load(context.care, OFF ^ invert, block)
-        store(space.sets, ON, block, load(context.care, ON ^ invert, block))
-        store(space.sets, OFF, block, off & ~ones(graph, operand ^ 1, block))
-    return Step(AND, np.int64(operand), invert)
+        store(space.sets, ON, block, load(context.care, ON, block))
+        store(space.sets, OFF, block, load(context.care, OFF, block))
+    outer = NO_STEP
+    while _solve(move, space, outer) and outer.table == ABSENT:
+        if has_room(graph, 1) and random_fraction(random) < PEEL_CHANCE:
+            peels_xor = space.has_xor and random_fraction(random) < PEEL_XOR_CHANCE
+            outer = _peel_xor(move, space) if peels_xor else _peel_and(move, space)
+        if outer.table == ABSENT:
+            break
+    changed = space.choice.price[0] < stay
+    literal, num_new = build(move) if changed else (2 * gate, 0)
+    close_gate(graph, context, opened, literal, num_new, changed)
 
 
 @inlined
-def _solve(move: Move, outer: Step) -> None:
-    """Offer the constants, wires and single gates that fit `sets`."""
-    graph, _, opened, space, random, _ = move
-    for invert in range(2):
-        if next_block(graph, space.sets, ON ^ invert, 0) == graph.num_blocks:
-            _offer(move, outer, NO_STEP, FALSE ^ invert)
-            return
-    for invert in range(2):
-        _solve_and(move, outer, invert)
-    if space.has_xor and (
-        graph.tables[opened.gate] == XOR or random_fraction(random) < space.params[P_XOR]
-    ):
-        _solve_xor(move, outer)
+def _peel_and(move: Move, space: GateSpace) -> Step:
+    """An AND or OR with an operand that settles some rows. `sets` is left with the others."""
+    graph, context, opened, _, random, _ = move
+    invert = random_below(random, 2)
+    on, off = ON ^ invert, OFF ^ invert
+    count = covering_divisors(
+        graph, context.divisors, opened.num_divisors, context.care, on, space.covers
+    )
+    count = zero_on_some_row(graph, space.covers, count, context.care, off, space.firsts, random)
+    if count == 0:
+        return NO_STEP
+    operand = np.int64(space.firsts[random_below(random, count)])
+    for block in range(graph.num_blocks):
+        store(space.sets, ON, block, load(context.care, on, block))
+        store(space.sets, OFF, block, load(context.care, off, block) & ones(graph, operand, block))
+    return Step(AND, operand, invert)
 
 
 @inlined
-def _solve_and(move: Move, outer: Step, invert: int) -> None:
-    """Both operands cover the on-rows, and on any off-row one of them is 0."""
-    graph, context, opened, space, random, _ = move
+def _peel_xor(move: Move, space: GateSpace) -> Step:
+    """An XOR with a fan-in, or with a fan-in of that. `sets` is inverted where it is 1."""
+    graph, context, opened, _, random, _ = move
+    operand = np.int64(graph.fanins[opened.gate, random_below(random, 2)])
+    if operand >> 1 >= graph.first_gate and random_below(random, 2):
+        operand = graph.fanins[operand >> 1, random_below(random, 2)]
+    for block in range(graph.num_blocks):
+        on, off = load(context.care, ON, block), load(context.care, OFF, block)
+        inverted = (on | off) & ones(graph, operand, block)
+        store(space.sets, ON, block, on ^ inverted)
+        store(space.sets, OFF, block, off ^ inverted)
+    return Step(XOR, operand, 0)
+
+
+@inlined
+def _solve(move: Move, space: GateSpace, outer: Step) -> bool:
+    """Offer the wires and single gates that fit `sets`. False if a constant does."""
+    graph, random = move.graph, move.random
+    for constant in range(2):
+        if is_empty(graph, space.sets, ON ^ constant):
+            if outer.table == ABSENT:
+                offer(move, outer, NO_STEP, FALSE ^ constant)
+            return False
+    for invert in range(1 + (outer.table != ABSENT or random_fraction(random) < OR_CHANCE)):
+        _solve_and(move, space, outer, invert)
+    is_xor = graph.tables[move.opened.gate] == XOR
+    if space.has_xor and (is_xor or random_fraction(random) < XOR_CHANCE):
+        _solve_xor(move, space, outer)
+    return True
+
+
+@inlined
+def _solve_and(move: Move, space: GateSpace, outer: Step, invert: int) -> None:
+    """Both operands cover the on-rows, and on any one off-row the first may be taken to be 0."""
+    graph, context, opened, _, random, _ = move
     sets, on, off = space.sets, ON ^ invert, OFF ^ invert
     num_covers = covering_divisors(
         graph, context.divisors, opened.num_divisors, sets, on, space.covers
     )
     num_firsts = zero_on_some_row(graph, space.covers, num_covers, sets, off, space.firsts, random)
-    for tried in range(min(num_firsts, np.int64(space.params[P_TRIES]))):
-        pick = tried + random_below(random, num_firsts - tried)
-        first, space.firsts[pick] = space.firsts[pick], space.firsts[tried]
+    for tried in range(min(num_firsts, MAX_FIRST_OPERANDS)):
+        pick = at(tried + random_below(random, num_firsts - tried))
+        first, space.firsts[pick] = np.int64(space.firsts[pick]), space.firsts[tried]
         for block in range(graph.num_blocks):
-            store(sets, REST, block, load(sets, off, block) & ~ones(graph, first ^ 1, block))
+            store(sets, REST, block, load(sets, off, block) & ones(graph, first, block))
         block = next_block(graph, sets, REST, 0)
         if block == graph.num_blocks:
-            _offer(move, outer, NO_STEP, first ^ invert)
+            offer(move, outer, NO_STEP, first ^ invert)
             continue
         count = covering(graph, space.covers, num_covers, 1, sets, REST, block, space.seconds)
         for index in range(count):
-            _offer(move, outer, Step(AND, np.int64(first), invert), space.seconds[index])
+            offer(move, outer, Step(AND, first, invert), np.int64(space.seconds[index]))
 
 
 @inlined
-def _solve_xor(move: Move, outer: Step) -> None:
-    """Hash each divisor on the care rows, up to inversion, and look up the partner it needs."""
-    graph, context, opened, space, _, _ = move
+def _solve_xor(move: Move, space: GateSpace, outer: Step) -> None:
+    """Hash each divisor on two blocks of care rows, and look up the partner that it needs."""
+    graph, context, opened, _, _, _ = move
     sets = space.sets
     near, far = next_block(graph, sets, ON, 0), next_block(graph, sets, OFF, 0)
     if near == far:
@@ -204,97 +170,29 @@ def _solve_xor(move: Move, outer: Step) -> None:
     inversion = folded(near_care ^ far_care)
     target = folded(load(sets, ON, near) ^ load(sets, ON, far) & far_care)
     for index in range(1, opened.num_divisors):
-        node = context.divisors[at(index)]
-        own = folded(
-            ones(graph, 2 * node, near) & near_care ^ ones(graph, 2 * node, far) & far_care
-        )
+        a = 2 * np.int64(context.divisors[at(index)])
+        own = folded(ones(graph, a, near) & near_care ^ ones(graph, a, far) & far_care)
         space.hashes[at(index)] = own
         space.buckets[_bucket(space, own, inversion)] = index
-        other = space.buckets[_bucket(space, own ^ target, inversion)]
+        other = space.buckets[_bucket(space, own ^ target, inversion)]  # perhaps a stale entry
         mismatch = space.hashes[at(other)] ^ own ^ target
-        if ((mismatch == 0) | (mismatch == inversion)) & (other < index) & (other > 0):
-            a, b = 2 * node, 2 * context.divisors[other] + (mismatch != 0)
-            if _xor_fits(graph, sets, a, b):
-                _offer(move, outer, Step(XOR, a, b & 1), b & ~1)
+        if ((mismatch == 0) | (mismatch == inversion)) & (other > 0) & (other < index):
+            b, invert = 2 * np.int64(context.divisors[other]), np.int64(mismatch != 0)
+            if _xor_fits(graph, sets, a ^ invert, b):
+                offer(move, outer, Step(XOR, a, invert), b)
 
 
 @inlined
 def _bucket(space: GateSpace, hashed: np.uint64, inversion: np.uint64) -> np.uint64:
-    mixed = min(hashed, hashed ^ inversion) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
+    """The same for a node and its inverse."""
+    mixed = min(hashed, hashed ^ inversion) * HASH_MULTIPLIER >> np.uint64(32)
     return mixed * np.uint64(len(space.buckets)) >> np.uint64(32)
 
 
 @inlined
 def _xor_fits(graph: Graph, sets: Words, a: int, b: int) -> bool:
     for block in range(graph.num_blocks):
-        wrong = load(sets, ON, block) & ~xor_ones(graph, a, b, block)
-        if nonzero_words(wrong | load(sets, OFF, block) & ~xor_ones(graph, a, b ^ 1, block)):
+        value = ones(graph, a, block) ^ ones(graph, b, block)
+        if nonzero_words(load(sets, ON, block) & ~value | load(sets, OFF, block) & value):
             return False
     return True
-
-
-@inlined
-def _price(move: Move, outer: Step, inner: Step, last: int) -> float:
-    graph, context, opened, space, random, temperature = move
-    a, b, c = at(outer.operand >> 1), at(inner.operand >> 1), at(last >> 1)
-    has_outer, has_inner = np.int64(outer.table != NONE), np.int64(inner.table != NONE)
-    level = max(graph.levels[a], max(graph.levels[b], graph.levels[c]) + has_inner) + has_outer
-    if level > opened.max_level:
-        return np.inf
-    gates = (
-        has_outer
-        + has_inner
-        + popcount(context.revives[a] | context.revives[b] | context.revives[c])
-    )
-    noise = space.noise[random_word(random) % np.uint64(NOISE_SIZE)]
-    fan = space.fan[min(63, graph.readers[b])] * has_inner + space.fan[min(63, graph.readers[c])]
-    if has_outer:
-        fan = (fan + space.fan[min(63, graph.readers[a])]) * (2 / 3)
-    return (
-        gates
-        + LATE_PRICE * max(0, level - opened.deadline)
-        + temperature
-        * (
-            noise
-            - fan * space.params[P_FAN]
-            + level * space.params[P_LEVEL]
-            - has_outer * space.params[P_BONUS]
-        )
-    )
-
-
-@inlined
-def _offer(move: Move, outer: Step, inner: Step, last: int) -> None:
-    graph, _, opened, space, _, _ = move
-    if outer.table != NONE and inner.table == NONE:
-        if last >> 1 == 0:
-            return
-        outer, inner = NO_STEP, outer
-    price = _price(move, outer, inner, last)
-    if price < space.price[0]:
-        a, b = graph.fanins[opened.gate, 0] >> 1, graph.fanins[opened.gate, 1] >> 1
-        c, d = inner.operand >> 1, last >> 1
-        if (
-            outer.table == NONE
-            and inner.table == graph.tables[opened.gate]
-            and min(a, b) == min(c, d)
-            and max(a, b) == max(c, d)
-        ):
-            return
-        space.price[0] = price
-        space.choice[0], space.choice[1], space.choice[2] = outer
-        space.choice[3], space.choice[4], space.choice[5] = inner
-        space.choice[6] = last
-
-
-@inlined
-def _build(move: Move) -> tuple[int, int]:
-    graph, _, opened, space, _, _ = move
-    literal, num_new = space.choice[6], np.int64(space.choice[0] != NONE)
-    for start in (3, 0):
-        if space.choice[start] != NONE:
-            node = new_gate(graph, 0) if start == 3 and num_new else opened.gate
-            graph.tables[node] = space.choice[start]
-            graph.fanins[node, 0], graph.fanins[node, 1] = space.choice[start + 1], literal
-            literal = 2 * node + space.choice[start + 2]
-    return literal, num_new

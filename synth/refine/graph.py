@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import Words
-from semsynth.block import WORDS_PER_BLOCK, Block, filled, load, store, zero_blocks
+from semsynth.block import WORDS_PER_BLOCK, Block, load, store, zero_blocks
 from semsynth.kernel import inlined
-from semsynth.netlist import AND, Netlist
-from semsynth.netlist.simulate import lut_block
+from semsynth.netlist import Netlist
+from semsynth.netlist.simulate import evaluate_gate, literal_block
 from semsynth.refine.problem import Problem, Rows
 
 Ints = NDArray[np.int32]
@@ -44,10 +44,9 @@ LATENESS, SIZE, DEPTH = range(3)  # lateness sums the levels by which outputs mi
 
 
 class Graph(NamedTuple):
-    """Tuples fix `pins` and `rails` at compile time, so that each kind gets its own code."""
+    """`pins` is a tuple so that its length is known at compile time."""
 
     pins: tuple[int, ...]
-    rails: tuple[int, ...]  # (0,) on listed rows; (0, 1) on cube rows, a vector for each literal
     first_gate: int
     num_blocks: int
     rows: Rows
@@ -63,13 +62,12 @@ class Graph(NamedTuple):
 
     @classmethod
     def empty(cls, problem: Problem, rows: Rows, like: Netlist, max_size: int) -> "Graph":
-        capacity, num_rails = like.first_gate + max_size, len(rows.inputs) // like.num_inputs
+        capacity = like.first_gate + max_size
         num_blocks = rows.on.shape[1] // WORDS_PER_BLOCK
         levels = np.zeros(capacity, np.int32)
         levels[1 : like.first_gate] = problem.arrivals
         return cls(
             pins=tuple(range(like.num_pins)),
-            rails=tuple(range(num_rails)),
             first_gate=like.first_gate,
             num_blocks=num_blocks,
             rows=rows,
@@ -81,7 +79,7 @@ class Graph(NamedTuple):
             levels=levels,
             order=np.zeros(capacity, np.int32),
             num_nodes=np.zeros(1, np.int32),
-            values=zero_blocks(2 * capacity * num_rails, num_blocks),
+            values=zero_blocks(2 * capacity, num_blocks),
         )
 
 
@@ -93,39 +91,14 @@ def at(index: int) -> np.uint32:
 
 @inlined
 def ones(graph: Graph, literal: int, block: int) -> Block:
-    """The rows of a block on which a literal is certainly 1."""
-    if len(graph.rails) == 2:
-        return load(graph.values, literal, block)
-    return load(graph.values, literal >> 1, block) ^ filled(literal)
-
-
-@inlined
-def xor_ones(graph: Graph, a: int, b: int, block: int) -> Block:
-    if len(graph.rails) == 2:
-        only_a = ones(graph, a, block) & ones(graph, b ^ 1, block)
-        return only_a | ones(graph, a ^ 1, block) & ones(graph, b, block)
-    return ones(graph, a, block) ^ ones(graph, b, block)
+    """The rows of a block on which a literal is 1."""
+    return literal_block(graph.values, literal, block)
 
 
 @inlined
 def evaluate(graph: Graph, table: int, literals: Ints, slot: int) -> None:
     """Store in `slot` the values of a gate or LUT that reads `literals`."""
-    vector = slot * len(graph.rails)
-    if len(graph.pins) > 2:
-        for block in range(graph.num_blocks):
-            store(graph.values, vector, block, lut_block(table, literals, graph.values, block))
-        return
-    a, b = literals[0], literals[1]
-    if table == AND:
-        for block in range(graph.num_blocks):
-            store(graph.values, vector, block, ones(graph, a, block) & ones(graph, b, block))
-            if len(graph.rails) == 2:
-                zeros = ones(graph, a ^ 1, block) | ones(graph, b ^ 1, block)
-                store(graph.values, vector + 1, block, zeros)
-    else:
-        for block in range(graph.num_blocks):
-            for rail in range(len(graph.rails)):
-                store(graph.values, vector + rail, block, xor_ones(graph, a, b ^ rail, block))
+    evaluate_gate(graph.values, len(graph.pins), table, literals, slot, graph.num_blocks)
 
 
 @inlined
@@ -144,12 +117,9 @@ def update_values(graph: Graph, node: int) -> None:
 @inlined
 def restore(graph: Graph, snapshot: Snapshot) -> None:
     """Make the graph that circuit, simulated on the graph's rows."""
-    num_rails = len(graph.rails)
-    for block in range(graph.num_blocks):
-        for rail in range(num_rails):
-            store(graph.values, rail, block, filled(rail))
-        for vector in range(len(graph.rows.inputs)):
-            store(graph.values, num_rails + vector, block, load(graph.rows.inputs, vector, block))
+    for index in range(len(graph.rows.inputs)):
+        for block in range(graph.num_blocks):
+            store(graph.values, 1 + index, block, load(graph.rows.inputs, index, block))
     for node in range(len(graph.order)):
         graph.order[node] = node
         graph.readers[node] = node < graph.first_gate  # so that these never die

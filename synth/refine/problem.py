@@ -15,11 +15,7 @@ NO_DEADLINE = 1 << 24
 
 
 class Rows(NamedTuple):
-    """Input values, and where each output must be 1 and 0: [vector, word], in whole blocks.
-
-    Listed rows have a vector per input. Cube rows have two: where the input is certainly 1, then
-    where it is certainly 0. They are simulated in three values, and an output must be certain.
-    """
+    """Input values, and where each output must be 1 and 0: [port, word], in whole blocks."""
 
     inputs: Words
     on: Words
@@ -27,18 +23,14 @@ class Rows(NamedTuple):
 
     @classmethod
     def listed(cls, table: Table) -> "Rows":
-        return cls.shuffled(table.inputs, table.on, table.off)
-
-    @classmethod
-    def shuffled(cls, inputs: Words, on: Words, off: Words) -> "Rows":
         """The rows that constrain an output, in an order that makes any block a fair sample."""
-        num_rows = 64 * on.shape[1]
-        kept = np.flatnonzero(unpack(np.bitwise_or.reduce(on | off), num_rows))
+        num_rows = table.num_rows
+        kept = np.flatnonzero(unpack(np.bitwise_or.reduce(table.care), num_rows))
         np.random.default_rng(0).shuffle(kept)
         return cls(
             *(
                 as_blocks(np.stack([pack(unpack(vector, num_rows)[kept]) for vector in vectors]))
-                for vectors in (inputs, on, off)
+                for vectors in (table.inputs, table.on, table.off)
             )
         )
 

@@ -1,30 +1,140 @@
-"""Spends a budget on several starts, dropping the losers early."""
+"""Spends a budget on several starts and temperatures, dropping the losers early.
 
+Short heats halve the starts until two are left. These are then annealed both cold and hot: a
+circuit with hidden structure (a neuron, arithmetic) finds it only when hot enough to swell by
+half, while a random-looking one merely melts. The last rounds continue from the best circuit, at
+temperatures that move towards whichever won.
+"""
+
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count, cycle, islice
 
 from semsynth.netlist import Netlist
-from semsynth.refine.budget import SLICE_WORK, Budget
+from semsynth.refine.budget import Budget
 from semsynth.refine.chain import Chain
 from semsynth.refine.checked import new_chain
 from semsynth.refine.problem import Problem
 
+# Each round's share of the budget that is left.
+HEAT_SHARE, SEMIFINAL_SHARE, FINAL_SHARE = 0.06, 0.18, 0.5
+# Where a cooling starts, as a multiple of the circuit's own temperature.
+COLD, WARM, HOT = 1.0, 1.8, 3.3
+LUT_HEAT = 0.6  # LUT networks melt sooner than gates
+FROZEN = 0.45  # where every cooling ends
+MAX_SIZE_RATIO = 4  # a start this much larger than the smallest does not catch up
+DRIFT = 1.03  # a chain this close to the best keeps its own circuit
+
+
+@dataclass(frozen=True)
+class _Runner:
+    chain: Chain
+    heat: float
+
 
 def race(starts: Sequence[Netlist], problem: Problem, budget: Budget, *, seed: int = 0) -> Netlist:
     """The best circuit found: the least late, then the smallest. Every start must be right."""
-    chains = [new_chain(start, problem, seed, index) for index, start in enumerate(starts)]
-    while len(chains) > budget.lanes:
-        _cool(chains, budget.part(0.1))
-        chains = sorted(chains, key=lambda chain: chain.score)[
-            : max(budget.lanes, len(chains) // 2)
+    state = _Race(problem, budget, seed)
+    chains = state.shortlist(starts)
+    while len(chains) > 2:
+        chains = state.round([_Runner(chain, WARM) for chain in chains], HEAT_SHARE)
+        chains = sorted(chains, key=_score)[: max(2, len(chains) // 2)]
+    pairs = [_Runner(state.chain(it.best), heat) for it in chains for heat in (COLD, HOT)]
+    chains = state.round(pairs, SEMIFINAL_SHARE)
+    cold, hot = min(chains[::2], key=_score), min(chains[1::2], key=_score)
+    runners, share = [_Runner(cold, COLD), _Runner(hot, HOT)], FINAL_SHARE
+    while budget.left:
+        before = state.best.score
+        state.round(runners, share)
+        if share == 1 and state.best.score[:2] == before[:2]:
+            break
+        runners, share = state.rematch(*runners[:2]), 1
+    return state.best.best
+
+
+def temperature(size: int, work: float) -> float:
+    """Where a cold cooling starts. The fewer moves each gate gets, the less heat it can shed."""
+    return max(0.13, 0.3 * (150 / max(size, 20)) ** 0.4 * min(1.0, work / 2e9) ** 0.08)
+
+
+def _patience(size: int) -> float:
+    """The work after which a circuit that has not improved is left: it matters below 40 gates."""
+    return 1.5e4 * size**4
+
+
+def _cooling_work(size: int) -> float:
+    """Past this, a second cooling is worth more than a slower one."""
+    return 5e4 * size**2 + 1e6
+
+
+def _settling_work(size: int) -> float:
+    """Enough for the first, steep fall, after which starts can be compared."""
+    return 30 * size * (400 + 4 * size)
+
+
+def _score(chain: Chain) -> tuple[int, ...]:
+    return chain.score
+
+
+class _Race:
+    best: Chain
+
+    def __init__(self, problem: Problem, budget: Budget, seed: int) -> None:
+        self._problem, self._budget, self._seed, self._serials = problem, budget, seed, count()
+        self._shown: tuple[float, ...] = (math.inf,)
+
+    def chain(self, start: Netlist) -> Chain:
+        return new_chain(start, self._problem, self._seed, next(self._serials))
+
+    def shortlist(self, starts: Sequence[Netlist]) -> list[Chain]:
+        """The best start, and as many of the smallest others as the first heat can settle."""
+        deadline = self._problem.deadlines
+        first = min(starts, key=lambda start: (start.lateness(deadline), start.size))
+        chosen, spare = {(first.size, first.depth): first}, HEAT_SHARE * self._budget.left
+        for start in sorted(starts, key=lambda start: start.size):
+            spare -= _settling_work(start.size)
+            if (spare > 0 or len(chosen) < 2) and start.size <= MAX_SIZE_RATIO * first.size:
+                chosen.setdefault((start.size, start.depth), start)
+        chains = [self.chain(start) for start in chosen.values()]
+        self.best, self._is_luts = chains[0], first.num_pins > 2
+        return chains
+
+    def round(self, runners: list[_Runner], share: float) -> list[Chain]:
+        """Anneal the runners, and copies of them in lanes that would stand idle."""
+        budget = self._budget.part(share, at_most=_patience(self.best.score[1]))
+        copies = islice(cycle(runners), -len(runners) % budget.lanes)
+        runners = runners + [_Runner(self.chain(it.chain.best), it.heat) for it in copies]
+        work = budget.left
+        budget.map(lambda runner: self._cool(runner, budget, work / len(runners)), runners, work)
+        chains = [runner.chain for runner in runners]
+        self.best = min(self.best, *chains, key=_score)
+        return chains
+
+    def rematch(self, cooler: _Runner, hotter: _Runner) -> list[_Runner]:
+        """The next runners: the loser moves half way to the winner's heat."""
+        winner, loser = sorted((hotter, cooler), key=lambda it: it.chain.current_score[:2])
+        lateness, size, _ = self.best.score
+        return [
+            _Runner(
+                chain
+                if chain.current_score[:2] <= (lateness, DRIFT * size)
+                else self.chain(self.best.best),
+                heat,
+            )
+            for chain, heat in (
+                (winner.chain, winner.heat),
+                (loser.chain, math.sqrt(winner.heat * loser.heat)),
+            )
         ]
-    _cool(chains, budget)
-    return min(chains, key=lambda chain: chain.score).best
 
-
-def _cool(chains: list[Chain], budget: Budget) -> None:
-    while budget.left > 1e4:
-        work, temperature = (
-            min(SLICE_WORK, budget.left / len(chains) / 4 + 1e5),
-            0.25 * 0.4**budget.done,
-        )
-        budget.map(lambda chain: chain.run(work, temperature), chains, work * len(chains))
+    def _cool(self, runner: _Runner, budget: Budget, work: float) -> None:
+        chain, size = runner.chain, runner.chain.score[1]
+        num_coolings = math.ceil(work / _cooling_work(size))
+        for _ in range(num_coolings):
+            own = temperature(size, work / num_coolings) * (LUT_HEAT if self._is_luts else 1)
+            for step, done in budget.slices(work / num_coolings):
+                chain.run(step, own * runner.heat * (FROZEN / runner.heat) ** done)
+                if chain.score < self._shown:
+                    self._shown = chain.score
+                    budget.monitor.report(*chain.score[1:])

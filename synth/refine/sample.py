@@ -12,7 +12,10 @@ from semsynth.refine.problem import Rows
 
 @inlined
 def find_wrong_row(circuit: Snapshot, rows: Rows, tile: Words, random: Words) -> tuple[int, int]:
-    """A row on which the circuit fails, or -1; and how many blocks were simulated to find out."""
+    """A row on which the circuit fails, or -1; and how many blocks were simulated to find out.
+
+    `tile` has a vector for each node, and a last one for scratch.
+    """
     num_blocks = rows.on.shape[1] // WORDS_PER_BLOCK
     num_tiles = (num_blocks + TILE_BLOCKS - 1) // TILE_BLOCKS
     first_tile, scratch = random_below(random, num_tiles), len(tile) - 1

@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from semsynth.errors import InputError
+from semsynth.errors import InputError, flag
 from semsynth.spec.limits import MAX_PORTS, MAX_ROWS
 from semsynth.spec.logisim import read_logisim
 from semsynth.spec.pla import read_pla
@@ -92,12 +92,13 @@ def read(
     }
     given = {name: value for name, value in specific.items() if value is not None}
     _check_values({"format": format, "unlisted": unlisted, **given})
+    reading = {"format": format, "lsb_first": lsb_first, "unlisted": unlisted, **given}
     source = Source.load(os.fspath(path))
     format = format or _format_of(source)
     accepted = inspect.signature(READERS[format]).parameters
     for name in given:
         if name not in accepted:
-            raise source.error(f"{_flag(name)} does not apply to the format {format}; leave it out")
+            raise source.error(f"{flag(name)} does not apply to the format {format}; leave it out")
     general = {"lsb_first": lsb_first, "unlisted": unlisted}
     given |= {name: value for name, value in general.items() if name in accepted}
     spec = READERS[format](source, **given)
@@ -105,11 +106,7 @@ def read(
         spec = _mirrored(spec)
     if unlisted:
         spec = with_unlisted(spec, UNLISTED_CHOICES[unlisted])
-    return replace(spec, notes=(*spec.notes, describe_unlisted(spec)))
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return replace(spec, notes=(*spec.notes, describe_unlisted(spec)), reading=reading)
 
 
 def _check_values(options: dict[str, object]) -> None:
@@ -117,8 +114,8 @@ def _check_values(options: dict[str, object]) -> None:
         if (value := options.get(name)) is None or value in allowed:
             continue
         if isinstance(allowed, range):
-            raise InputError(f"{_flag(name)} is {value!r}; give {allowed[0]} to {allowed[-1]:,}")
-        raise InputError(f"{_flag(name)} is {value!r}; give one of {', '.join(map(str, allowed))}")
+            raise InputError(f"{flag(name)} is {value!r}; give {allowed[0]} to {allowed[-1]:,}")
+        raise InputError(f"{flag(name)} is {value!r}; give one of {', '.join(map(str, allowed))}")
 
 
 def _format_of(source: Source) -> str:
@@ -134,6 +131,8 @@ def _format_of(source: Source) -> str:
     for format, signature in _SIGNATURES.items():
         if re.search(signature, source.text[:_SIGNATURE_CHARACTERS], re.M | re.I):
             return format
+    if suffix == ".txt" and b"\t" in source.data and b"|" not in source.data:
+        return "tsv"  # as Excel saves it
     if suffix not in _LOOSE_SUFFIXES:
         raise source.error(f"the format is not clear; give --format {'|'.join(READERS)}")
     return _LOOSE_SUFFIXES[suffix]

@@ -14,6 +14,7 @@ from semsynth.errors import LimitError
 from semsynth.spec.table import Table
 
 MAX_LISTED_INPUTS = 20
+MAX_NARROW_INPUTS = 16
 
 
 class Cell(IntEnum):
@@ -50,6 +51,7 @@ class Spec:
     lines: NDArray[np.int32] | None = None  # each row's line in that file
     notes: tuple[str, ...] = ()  # what the user should know about how it was read
     shapes: Mapping[str, Any] = field(default_factory=dict)  # Amaranth shapes, by port name
+    reading: Mapping[str, object] | None = None  # the options of `read`, if it came from a file
 
     @classmethod
     def from_table(cls, table: Table, source: str = "table") -> "Spec":
@@ -71,6 +73,12 @@ class Spec:
     @property
     def num_outputs(self) -> int:
         return len(self.outputs)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is better searched as written than with every row listed."""
+        listed_anyway = 4 * len(self.cubes) >= 1 << self.num_inputs
+        return self.num_inputs > (MAX_LISTED_INPUTS if listed_anyway else MAX_NARROW_INPUTS)
 
     @cached_property
     def table(self) -> Table:

@@ -1,0 +1,3 @@
+from semsynth.cli import main
+
+main(prog_name="semsynth")

@@ -1,0 +1,62 @@
+"""The options that shape a search, shared by the commands that run one."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from semsynth import methods
+from semsynth.cli.grouping import Command, grouped
+from semsynth.options import TARGET_PINS
+
+
+def _depth(_context: click.Context, _option: click.Parameter, text: str | None) -> int | str | None:
+    return int(text) if text and text.isdecimal() else text
+
+
+# `Options` checks the values and holds the defaults.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "target": {
+        "type": click.Choice(list(TARGET_PINS)),
+        "help": "What is counted: AND and XOR gates (xaig, the default), ANDs alone, or LUTs.",
+    },
+    "device": {
+        "metavar": "ice40|ecp5|xilinx|gowin",
+        "help": "Count this FPGA family's LUTs, and write its primitives.",
+    },
+    "method": {
+        "metavar": "NAME",
+        "help": f"Where the search starts: {', '.join(methods.NAMES)}. The default, auto, races "
+        "all that suit the table.",
+    },
+    "start": {
+        "metavar": "NETLIST",
+        "help": "Continue from this BLIF or AIGER circuit, once it is proven against the table.",
+    },
+    "effort": {
+        "type": float,
+        "metavar": "X",
+        "help": "Search X times as long as usual, repeatably. 0 gives the method's own circuit.",
+    },
+    "time": {
+        "type": float,
+        "metavar": "SECONDS",
+        "help": "Search for this long instead. Two such runs may differ.",
+    },
+    "max_depth": {
+        "metavar": "N|min|none",
+        "callback": _depth,
+        "help": "The most logic levels. Default: as many as the shallowest good start has.",
+    },
+    "seed": {
+        "type": int,
+        "metavar": "N",
+        "help": "Another seed gives another circuit. Default: 0.",
+    },
+    "jobs": {"type": int, "metavar": "N", "help": "Threads. Default: one for each core."},
+}
+
+
+def search_options(*, without: str = "") -> Callable[[Command], Command]:
+    """The command gets those given as `searching`, for `Options(**searching)`."""
+    return grouped("searching", {name: it for name, it in _OPTIONS.items() if name != without})

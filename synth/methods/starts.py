@@ -1,0 +1,67 @@
+"""The circuits that a search starts from, by the method that the user names."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+
+from semsynth.errors import LimitError
+from semsynth.methods import SEMANTIC, STRUCTURAL, semantic
+from semsynth.methods.covers import cover_starts
+from semsynth.methods.semantic.sdps import sdps_starts
+from semsynth.netlist import Netlist
+from semsynth.spec import Spec, Table
+
+
+@dataclass(frozen=True)
+class Starts:
+    """Right circuits. `accuracy` is that of a stochastic method before it was completed."""
+
+    netlists: list[Netlist]
+    accuracy: float | None = None
+
+
+def find_starts(
+    method: str, spec: Spec, *, xor: bool, seed: int, should_stop: Callable[[], bool]
+) -> Starts:
+    if method in SEMANTIC:
+        if spec.is_wide:
+            from semsynth.methods.wide import wide_method
+
+            run = wide_method(method, spec, xor=xor, seed=seed, should_stop=should_stop)
+        else:
+            run = semantic.run(method, spec.table, xor=xor, seed=seed, should_stop=should_stop)
+        return Starts([run.netlist], run.accuracy)
+    if method == "cover":
+        return Starts(list(cover_starts(spec, xor=xor)))
+    if method in STRUCTURAL:
+        if found := list(_structural(method, spec.table, xor)):
+            return Starts(found)
+        raise LimitError(f"{spec.source}: the method {method} does not suit it; use --method auto")
+    found = []
+    for start in _all_starts(spec, xor):
+        found.append(start)
+        if should_stop():
+            break
+    return Starts(found)
+
+
+def _all_starts(spec: Spec, xor: bool) -> Iterator[Netlist]:
+    if spec.is_wide:
+        from semsynth.methods.wide import wide_starts
+
+        yield from wide_starts(spec, xor=xor, listed_starts=partial(_all_structural, xor=xor))
+    else:
+        yield from _all_structural(spec.table, xor)
+        yield from cover_starts(spec, xor=xor)
+        yield from sdps_starts(spec.table, xor=xor)
+
+
+def _all_structural(table: Table, xor: bool) -> Iterator[Netlist]:
+    for name in STRUCTURAL:
+        yield from _structural(name, table, xor)
+
+
+def _structural(name: str, table: Table, xor: bool) -> Iterator[Netlist]:
+    module = import_module(f"semsynth.methods.{STRUCTURAL[name]}")
+    return getattr(module, f"{name.replace('-', '_')}_starts")(table, xor=xor)

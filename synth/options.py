@@ -1,0 +1,129 @@
+"""What the user may choose about a synthesis, checked once."""
+
+import os
+import shlex
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from pathlib import PurePath
+
+from semsynth import methods
+from semsynth.errors import InputError, flag
+
+TARGET_PINS = {"xaig": 2, "aig": 2, "lut4": 4, "lut6": 6}
+MAX_STAGES = 64
+MAX_JOBS = 1024
+MAX_DEPTH = 1 << 20
+_NOT_IN_THE_CIRCUIT = {"jobs", "prove", "proof_time"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of the main command, under the same names. docs/commands.md explains them."""
+
+    target: str = ""  # xaig, or the device's LUTs
+    device: str | None = None
+    method: str = "auto"
+    start: str | os.PathLike[str] | None = None
+    effort: float = 1.0
+    time: float | None = None
+    max_depth: int | str | None = "default"  # or "min"; None is the same as "none"
+    stages: int = 0
+    seed: int = 0
+    jobs: int | None = None
+    name: str | None = None
+    prove: bool = True
+    proof_time: float = 600.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "target", self._checked_target())
+        if self.max_depth is None:
+            object.__setattr__(self, "max_depth", "none")
+        _check_choice("method", self.method, methods.NAMES)
+        if self.max_depth not in ("default", "min", "none"):
+            _check_number("max_depth", self.max_depth, Integral, 0, MAX_DEPTH, ", min or none")
+        _check_number("stages", self.stages, Integral, 0, MAX_STAGES)
+        _check_number("seed", self.seed, Integral, 0, 2**64 - 1)
+        if self.jobs is not None:
+            _check_number("jobs", self.jobs, Integral, 1, MAX_JOBS)
+        for name in ("effort", "time", "proof_time"):
+            if getattr(self, name) is not None:
+                _check_number(name, getattr(self, name), Real, 0, 1_000_000)
+        if self.time is not None and self.effort != 1:
+            raise InputError("--effort and --time both set the length of the search; give one")
+        if self.start is not None and self.method != "auto":
+            raise InputError("--start and --method both say where the search starts; give one")
+
+    @property
+    def num_pins(self) -> int:
+        return TARGET_PINS[self.target]
+
+    @property
+    def xor(self) -> bool:
+        return self.target != "aig"
+
+    @property
+    def threads(self) -> int:
+        if self.jobs:
+            return self.jobs
+        return (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
+
+    def chosen(self) -> dict[str, object]:
+        """The options that shape the circuit and are not at their defaults."""
+        default = Options(device=self.device)
+        names = [field.name for field in fields(self) if field.name not in _NOT_IN_THE_CIRCUIT]
+        return {
+            name: value
+            for name in names
+            if (value := getattr(self, name)) != getattr(default, name) or name == "device"
+        }
+
+    def _checked_target(self) -> str:
+        if self.device is None:
+            _check_choice("target", self.target or "xaig", TARGET_PINS)
+            return self.target or "xaig"
+        from semsynth.luts.devices import DEVICES
+
+        _check_choice("device", self.device, DEVICES)
+        target = f"lut{DEVICES[self.device].num_pins}"
+        if self.target not in ("", target):
+            raise InputError(
+                f"--device {self.device} has {target}, not {self.target}; leave --target out"
+            )
+        return target
+
+
+def command_line(source: str, options: Mapping[str, object]) -> str:
+    """The command for a table and keyword options. Files go without their directories."""
+    words = ["semsynth", PurePath(source).name]
+    for name, value in options.items():
+        if name == "start":
+            value = PurePath(str(value)).name
+        elif isinstance(value, float):
+            value = f"{value:.15g}"
+        elif isinstance(value, list | tuple):
+            value = ",".join(map(str, value))
+        if value is True:
+            words.append(flag(name))
+        elif value is not None and value is not False:
+            words += flag(name), str(value)
+    return shlex.join(words)
+
+
+def _check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{flag(name)} is {value!r}; give one of {', '.join(choices)}")
+
+
+def _check_number(
+    name: str, value: object, kind: type, least: int, most: int, others: str = ""
+) -> None:
+    if not (isinstance(value, kind) and least <= value <= most):  # type: ignore[operator]
+        number = "a whole number" if kind is Integral else "a number"
+        raise InputError(
+            f"{flag(name)} is {value!r}; give {number} from {least} to {most:,}{others}"
+        )

@@ -1,0 +1,112 @@
+"""Prices the replacements that a gate move finds, keeps the cheapest, and builds it.
+
+A replacement is `outer(inner(last))`, where each step is a gate with one more operand, or absent.
+Its price is the gates that it adds or keeps alive, plus Gumbel noise scaled by the temperature;
+the cheapest after noise is then a draw from the Boltzmann distribution over all that were found.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import Words
+from semsynth.kernel import inlined, popcount, random_below
+from semsynth.netlist import FALSE
+from semsynth.refine.context import Context, Opened, new_gate
+from semsynth.refine.graph import Graph, at
+
+LATE_PRICE = 1.2  # in gates, for each level past the deadline: so one level is worth a new gate
+GUMBEL_NOISE = np.log(-np.log((np.arange(1024) + 0.5) / 1024))
+# These two are in temperatures. Operands that already have many readers are cheaper, so that the
+# others lose theirs and die. Low levels are cheaper, as they leave more divisors to other gates.
+READER_DISCOUNTS = 1.15 * np.log1p(np.arange(64))
+LEVEL_PRICE = 0.15
+
+ABSENT = 0  # the table of a step that is not taken
+
+
+class Step(NamedTuple):
+    """The gate `table` of `operand` and what lies within, inverted if `invert` is 1."""
+
+    table: int
+    operand: int
+    invert: int
+
+
+NO_STEP = Step(ABSENT, FALSE, 0)
+INNER, OUTER, LAST = 0, 3, 6  # places in Choice.parts
+
+
+class Choice(NamedTuple):
+    price: NDArray[np.float64]
+    parts: NDArray[np.int64]
+
+    @classmethod
+    def empty(cls) -> "Choice":
+        return cls(np.zeros(1), np.zeros(LAST + 1, np.int64))
+
+
+class Move(NamedTuple):
+    graph: Graph
+    context: Context
+    opened: Opened
+    choice: Choice
+    random: Words
+    temperature: float
+
+
+@inlined
+def price_of(move: Move, outer: Step, inner: Step, last: int) -> float:
+    graph, context, opened, _, random, temperature = move
+    a, b, c = at(outer.operand >> 1), at(inner.operand >> 1), at(last >> 1)
+    has_outer, has_inner = np.int64(outer.table != ABSENT), np.int64(inner.table != ABSENT)
+    level = max(graph.levels[a], max(graph.levels[b], graph.levels[c]) + has_inner) + has_outer
+    if level > opened.max_level:
+        return np.inf
+    kept = popcount(context.revives[a] | context.revives[b] | context.revives[c])
+    discount = _discount(graph, b) * has_inner + _discount(graph, c)
+    if has_outer:
+        discount = (discount + _discount(graph, a)) * (2 / 3)  # a third operand earns no more
+    bias = GUMBEL_NOISE[at(random_below(random, len(GUMBEL_NOISE)))] + LEVEL_PRICE * level
+    lateness = max(0, level - opened.deadline)
+    return has_outer + has_inner + kept + LATE_PRICE * lateness + temperature * (bias - discount)
+
+
+@inlined
+def _discount(graph: Graph, node: np.uint32) -> float:
+    return READER_DISCOUNTS[at(min(graph.readers[node], len(READER_DISCOUNTS) - 1))]
+
+
+@inlined
+def offer(move: Move, outer: Step, inner: Step, last: int) -> None:
+    """Keep a replacement if it is the cheapest so far, and is not the gate as it stands."""
+    graph, _, opened, choice, _, _ = move
+    if outer.table != ABSENT and inner.table == ABSENT:
+        outer, inner = NO_STEP, outer
+    price = price_of(move, outer, inner, last)
+    if price >= choice.price[0]:
+        return
+    if outer.table == ABSENT and inner.table == graph.tables[opened.gate]:
+        a, b = graph.fanins[opened.gate, 0] >> 1, graph.fanins[opened.gate, 1] >> 1
+        c, d = inner.operand >> 1, last >> 1
+        if (min(a, b), max(a, b)) == (min(c, d), max(c, d)):
+            return
+    choice.price[0], choice.parts[LAST] = price, last
+    for field in range(len(inner)):
+        choice.parts[INNER + field], choice.parts[OUTER + field] = inner[field], outer[field]
+
+
+@inlined
+def build(move: Move) -> tuple[int, int]:
+    """Wire up the choice. Returns the literal that replaces the gate, and how many are new."""
+    graph, parts = move.graph, move.choice.parts
+    literal, num_new = parts[LAST], np.int64(parts[OUTER] != ABSENT)
+    for step in (INNER, OUTER):
+        table, operand, invert = parts[step], parts[step + 1], parts[step + 2]
+        if table != ABSENT:
+            node = new_gate(graph, 0) if step == INNER and num_new else move.opened.gate
+            graph.tables[node] = table
+            graph.fanins[node, 0], graph.fanins[node, 1] = operand, literal
+            literal = 2 * node + invert
+    return literal, num_new

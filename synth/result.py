@@ -1,0 +1,76 @@
+"""A synthesised circuit, and what can be done with it."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from semsynth import backends
+from semsynth.backends.equivalence import Progress
+from semsynth.backends.files import StrPath
+from semsynth.netlist import Netlist
+from semsynth.options import Options, command_line
+from semsynth.spec import Spec
+
+if TYPE_CHECKING:
+    from amaranth.lib.wiring import Component
+
+
+@dataclass(eq=False)
+class Result:
+    """`accuracy` is that of a stochastic method's own circuit, if it had to be completed."""
+
+    spec: Spec
+    options: Options
+    netlist: Netlist
+    accuracy: float | None = None
+    interrupted: bool = False
+    history: list[tuple[float, int, int]] = field(default_factory=list)  # seconds, size, depth
+    proof: backends.Proof | None = None
+
+    @property
+    def size(self) -> int:
+        """Two-input gates, or LUTs."""
+        return self.design.size
+
+    @property
+    def depth(self) -> int:
+        return self.netlist.depth
+
+    @property
+    def proven(self) -> bool:
+        return self.proof is not None
+
+    @property
+    def design(self) -> backends.Design:
+        spec, options, command = self.spec, self.options, ""
+        if spec.reading is not None:
+            command = command_line(spec.source, {**spec.reading, **options.chosen()})
+        name = options.name or PurePath(spec.source).stem
+        return backends.Design(spec, self.netlist, name, command, options.stages, options.device)
+
+    def prove(self, *, progress: Progress | None = None) -> None:
+        """Prove the circuit's Verilog against the table."""
+        self.proof = backends.prove(self.design, seconds=self.options.proof_time, progress=progress)
+
+    def write(
+        self, *paths: StrPath, testbench: StrPath | None = None, progress: Progress | None = None
+    ) -> list[backends.Written]:
+        """Write files in the formats that their suffixes name, proving their text first."""
+        files = backends.write(
+            self.design,
+            paths,
+            prove=self.options.prove,
+            testbench=testbench,
+            seconds=self.options.proof_time,
+            progress=progress,
+        )
+        self.proof = next((file.proof for file in files if file.proof), self.proof)
+        return files
+
+    def component(self) -> "Component":
+        """A new Amaranth component with the table's ports."""
+        return backends.component(self.design)
+
+    def __repr__(self) -> str:
+        status = "proven" if self.proven else "not proven"
+        return f"<Result for {self.spec.source}: {self.design.cost}, {status}>"

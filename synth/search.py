@@ -1,0 +1,147 @@
+"""From a table to its smallest circuit: find starts, then refine them within the budget."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from semsynth import backends
+from semsynth.backends import checking
+from semsynth.backends.equivalence import Budget as ProofBudget
+from semsynth.backends.files import StrPath
+from semsynth.backends.readback import Mismatch
+from semsynth.errors import InputError, LimitError
+from semsynth.methods.starts import Starts, find_starts
+from semsynth.netlist import Builder, Netlist
+from semsynth.options import Options
+from semsynth.refine.budget import Budget, Monitor
+from semsynth.refine.chain import Chain
+from semsynth.refine.depth import refine_within
+from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
+from semsynth.refine.race import race
+from semsynth.refine.wide import MAX_WHOLE_GATES, refine_wide
+from semsynth.refine.windows import anneal_windows
+from semsynth.result import Result
+from semsynth.spec import Spec, Table
+
+# The work of --effort 1 grows with the smallest start, and levels off for circuits of 150 to
+# 3,000 gates, so that most tables take a few seconds at most.
+WORK_PER_SQUARED_GATE = 2.5e5
+USUAL_WORK = 6e9
+WORK_PER_LARGE_GATE = 2e6
+MAX_WORK = 4e10
+WINDOWS_SHARE = 0.25  # of the budget, for each attempt to get small enough to anneal whole
+
+
+def search(spec: Spec, options: Options, monitor: Monitor) -> Result:
+    """A circuit, not yet proven. Raises `LimitError` if it is deeper than `options.max_depth`."""
+    if options.effort:
+        monitor.stage = "Loading the search"
+        _load_kernels(options.num_pins)
+    make_budget = partial(Budget.of, jobs=options.threads, monitor=monitor)
+    timed = None if options.time is None else make_budget(seconds=options.time)
+    monitor.stage = "Finding starts"
+    starts = _starts(spec, options, monitor, timed)
+    budget = timed or make_budget(work=options.effort * default_work(starts.netlists))
+    monitor.stage = "Annealing"
+    netlist = _shrunk(starts.netlists, spec, options, budget)
+    if isinstance(options.max_depth, int) and netlist.depth > options.max_depth:
+        raise LimitError(
+            f"{spec.source}: no circuit within --max-depth {options.max_depth} was found; "
+            f"the shallowest has {netlist.depth} levels, so give --max-depth {netlist.depth} or min"
+        )
+    accuracy = None if starts.accuracy == 1 else starts.accuracy
+    return Result(spec, options, netlist, accuracy, monitor.stop.is_set(), monitor.history[:])
+
+
+def default_work(starts: Sequence[Netlist]) -> float:
+    size = min(start.size for start in starts)
+    usual = min(USUAL_WORK, WORK_PER_SQUARED_GATE * size**2)
+    return min(MAX_WORK, max(usual, WORK_PER_LARGE_GATE * size))
+
+
+@cache
+def _load_kernels(num_pins: int) -> None:
+    """Compile or load the annealer now, so that this does not count against --time."""
+    rows = Rows.listed(Table.from_bits(np.array([[False, True]])))
+    for pins in {2, num_pins}:
+        wire = Netlist(
+            1, np.zeros((0, pins), np.int32), np.zeros(0, np.uint64), np.array([2], np.int32)
+        )
+        Chain(wire, Problem(rows))
+
+
+def _starts(spec: Spec, options: Options, monitor: Monitor, timed: Budget | None) -> Starts:
+    if options.start is not None:
+        return Starts([_checked_start(options.start, spec, options)])
+    half = timed and timed.part(0.5)
+
+    def should_stop() -> bool:
+        return monitor.stop.is_set() or (half is not None and not half.left)
+
+    return find_starts(
+        options.method, spec, xor=options.xor, seed=options.seed, should_stop=should_stop
+    )
+
+
+def _checked_start(path: StrPath, spec: Spec, options: Options) -> Netlist:
+    netlist = backends.read_netlist(path, spec, xor=options.xor)
+    try:
+        checking.check(
+            spec, checking.Candidate(checking.load(path)), ProofBudget(options.proof_time)
+        )
+    except Mismatch as mismatch:
+        raise InputError(f"--start needs a circuit that is right. {mismatch}") from None
+    return netlist
+
+
+def _shrunk(starts: list[Netlist], spec: Spec, options: Options, budget: Budget) -> Netlist:
+    refine = _Refiner(spec, options)
+    if options.num_pins > 2:
+        from semsynth.luts.search import synthesize_luts
+
+        is_auto = options.method == "auto" and options.start is None
+        return synthesize_luts(
+            starts,
+            spec.table if is_auto and not spec.is_wide else None,
+            refine,
+            budget,
+            num_pins=options.num_pins,
+            device=None if options.stages else options.device,
+            max_depth=None if options.max_depth == "none" else options.max_depth,
+        )
+    max_depth = options.max_depth or 0
+    if max_depth == "default" and options.start is not None:
+        max_depth = starts[0].depth
+    elif max_depth == "default" and options.method != "auto" and not options.effort:
+        return min(starts, key=lambda start: start.size)
+    best = refine_within(starts, max_depth, refine, budget, xor=options.xor)
+    builder = Builder(spec.num_inputs)  # folds any constant or twin that the last moves left
+    return builder.finish(builder.include(best))
+
+
+class _Refiner:
+    """Anneals gates or LUTs with the engine that suits the table and the circuit's size."""
+
+    def __init__(self, spec: Spec, options: Options) -> None:
+        self._spec, self._xor, self._seed = spec, options.xor, options.seed
+        self._rows = None if spec.is_wide else Rows.listed(spec.table)
+
+    def __call__(self, starts: Sequence[Netlist], budget: Budget, max_depth: int | None) -> Netlist:
+        deadline, xor, seed = NO_DEADLINE if max_depth is None else max_depth, self._xor, self._seed
+        best = min(starts, key=lambda start: (max(start.depth, deadline), start.size))
+        budget.monitor.history.clear()  # it may be of gates, and this of LUTs
+        budget.monitor.report(best.size, best.depth)
+        if not budget.left or not best.size:
+            return best
+        if self._rows is None:
+            return refine_wide(starts, self._spec, budget, xor=xor, max_depth=max_depth, seed=seed)
+        if best.size > MAX_WHOLE_GATES:
+            windows = partial(
+                anneal_windows, xor=xor, max_depth=max_depth, seed=seed, rows=self._rows
+            )
+            best = windows(best, budget.part(WINDOWS_SHARE))
+            if best.size > MAX_WHOLE_GATES:
+                return windows(best, budget)
+            starts = [best]
+        return race(starts, Problem(self._rows, xor, deadline), budget, seed=seed)

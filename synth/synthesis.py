@@ -1,0 +1,28 @@
+"""The main job, for Python."""
+
+from typing import Any
+
+from semsynth import backends
+from semsynth.errors import InputError
+from semsynth.options import Options
+from semsynth.refine.budget import Monitor
+from semsynth.result import Result
+from semsynth.spec import Spec
+
+
+def synthesize(spec: Spec, **options: Any) -> Result:
+    """A small circuit for the table, proven unless `prove=False`.
+
+    The keywords are the command's options, such as `target="lut4"` or `max_depth=8`.
+    """
+    if not isinstance(spec, Spec):
+        raise InputError(f"{spec!r} is not a table; for a file, pass semsynth.read(path)")
+    checked = Options(**options)
+    if checked.prove:
+        backends.warm_up()
+    from semsynth.search import search  # imports numba, while Yosys starts
+
+    result = search(spec, checked, Monitor())
+    if checked.prove:
+        result.prove()
+    return result
