@@ -90,6 +90,7 @@ def test_options_are_checked():
 
 def test_contents_or_an_option_give_the_format():
     assert columns(read_text("t.txt", "title\n.i 1\n.o 1\n0 1\n")) == "10"
+    assert columns(read_text("t.txt", "a\ty\n0\t1\n", inputs=1)) == "10"
     assert columns(read_text("t.pla", "a,,y\n0,,1\n", format="csv")) == "10"
 
 

@@ -96,7 +96,9 @@ def column_bits(column: Column, radix: int | None) -> tuple[tuple[str, ...], Cel
 
 
 def _single_bits(text: str) -> Cells | None:
-    """The cells of the commonest column, one character a row, without splitting it."""
+    """The cells of the commonest column, one bit a row, without splitting it."""
+    if text[1::2].strip(_END):
+        text = text.lower().replace(" ", "").replace("true", "1").replace("false", "0")
     if text[1::2].strip(_END):
         return None
     meanings = {"0": Cell.ZERO, "1": Cell.ONE, _FREE: Cell.FREE}

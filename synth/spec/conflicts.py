@@ -8,7 +8,7 @@ after another, and only groups that are small, or that no input splits, are comp
 import numpy as np
 from numpy.typing import NDArray
 
-from semsynth.bits import Bits, pack
+from semsynth.bits import Bits, Words, pack
 from semsynth.errors import InputError
 from semsynth.spec.cells import Cells, spell
 from semsynth.spec.spec import Cell, Spec
@@ -16,7 +16,7 @@ from semsynth.spec.spec import Cell, Spec
 Rows = NDArray[np.intp]
 
 _GROUP_ROWS = 256  # comparing this many in pairs costs about as much as splitting them
-_BLOCK_PAIRS = 1 << 22  # bounds the memory of one comparison
+_BLOCK_PAIRS = 1 << 17  # compared at once; this many fit in the processor's cache
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -24,9 +24,10 @@ def find_overlap(cubes: Cells, left: Bits, right: Bits) -> tuple[int, int] | Non
     """Overlapping rows a and b with `left[a, k]` and `right[b, k]` for some output k."""
     if not (left.any() and right.any()):
         return None
-    groups = [_rows_that_may_overlap(cubes)]
+    groups = [np.arange(len(cubes))]
     while groups:
         rows = groups.pop()
+        rows = rows[_may_overlap(cubes[rows])]
         lefts, rights = left[rows], right[rows]
         contested = lefts.any(axis=0) & rights.any(axis=0)
         is_left, is_right = lefts[:, contested].any(axis=1), rights[:, contested].any(axis=1)
@@ -65,7 +66,8 @@ def refuse_conflicts(spec: Spec) -> None:
         )
 
 
-def _rows_that_may_overlap(cubes: Cells) -> Rows:
+def _may_overlap(cubes: Cells) -> Rows:
+    """The rows that agree with another on the inputs that all rows fix, as far as a hash shows."""
     fixed = cubes.max(axis=0) != Cell.FREE
     keys = np.zeros(len(cubes), np.uint64)
     for word in pack(cubes & fixed).T:
@@ -89,17 +91,25 @@ def _split(cubes: Cells, rows: Rows) -> list[Rows]:
 def _compare(
     cubes: Cells, left: Bits, right: Bits, left_rows: Rows, right_rows: Rows
 ) -> tuple[int, int] | None:
-    """Try every pair. Matrix products count opposed inputs and contested outputs."""
+    """Try every pair, a block of left rows at a time."""
     if not len(left_rows):
         return None
-    opposed = np.hstack([cubes[right_rows] == value for value in (1, 0)]).T.astype(np.float32)
-    marks = right[right_rows].T.astype(np.float32)
+    opposed = pack(np.hstack([cubes[right_rows] == value for value in (1, 0)]))
+    marks = pack(right[right_rows])
     step = max(1, _BLOCK_PAIRS // len(right_rows))
     for start in range(0, len(left_rows), step):
         block = left_rows[start : start + step]
-        literals = np.hstack([cubes[block] == value for value in (0, 1)])
-        found = (literals @ opposed == 0) & (left[block] @ marks > 0)
+        literals = pack(np.hstack([cubes[block] == value for value in (0, 1)]))
+        found = _share_a_bit(pack(left[block]), marks) & ~_share_a_bit(literals, opposed)
         if found.any():
             a, b = divmod(int(found.argmax()), len(right_rows))
             return int(block[a]), int(right_rows[b])
     return None
+
+
+def _share_a_bit(first: Words, second: Words) -> Bits:
+    """[row of first, row of second]."""
+    shared = np.zeros((len(first), len(second)), np.uint64)
+    for a, b in zip(first.T, second.T, strict=True):
+        shared |= a[:, None] & b
+    return shared != 0

@@ -19,8 +19,8 @@ _OPERATORS: dict[str, Callable[..., Words]] = {
     "or": lambda *terms: np.bitwise_or.reduce(terms),
     "xor": lambda *terms: np.bitwise_xor.reduce(terms),
     "eq": lambda *terms: _OPERATORS["and"](*terms) | ~_OPERATORS["or"](*terms),
-    "impl": lambda premise, conclusion: ~premise | conclusion,
-    "ite": lambda select, then, otherwise: select & then | ~select & otherwise,
+    "impl": lambda *terms: ~terms[0] | terms[1],
+    "ite": lambda *terms: terms[0] & terms[1] | ~terms[0] & terms[2],
 }
 
 

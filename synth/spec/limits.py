@@ -6,7 +6,7 @@ MAX_PORTS = 1 << 14  # inputs, and outputs
 MAX_ADDRESS_BITS = 24
 MAX_ROWS = 1 << MAX_ADDRESS_BITS
 MAX_CELLS = 1 << 30  # rows times columns; a cell takes a byte
-MAX_FILE_BYTES = 1 << 30
+MAX_FILE_BYTES = 1 << 29
 
 
 def check_size(

@@ -19,6 +19,7 @@ _HEAD_ROWS = 100  # enough to hold any title, the header and some rows
 _VALUE = re.compile(
     r"['=\"]*([-x?0-9][-x?0-9_ ]*(\.0)?|(0x|0b|[0-9]*'[bh])[-x?0-9a-f_]+|true|false)\"?", re.I
 )
+_HEX = re.compile("[0-9a-fx]+", re.I)
 _EXACT_IN_EXCEL = 10**15
 
 
@@ -31,16 +32,14 @@ class Sheet:
 
 def csv_rows(source: Source) -> Iterator[Row]:
     """The rows that are not blank. The separator is the one that sets most values apart."""
-    head = list(islice(filter(str.strip, io.StringIO(source.text)), _HEAD_ROWS))
+    head = list(islice(filter(str.strip, source.open_text()), _HEAD_ROWS))
 
     def merit(separator: str) -> tuple[int, int]:
         cells = [cell.strip().strip('"') for line in head for cell in line.split(separator)]
         return _count_values(cells), len(cells)
 
     separator = max(_SEPARATORS, key=merit)
-    reader = csv.reader(
-        io.StringIO(source.text), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(source.open_text(), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -136,7 +135,11 @@ def _count_values(cells: list[str]) -> int:
 
 
 def _is_data(row: Row) -> bool:
-    return _count_values(row[1]) >= 2 and not row[1][0].startswith(_COMMENT_STARTS)
+    """Two values, or nothing but hex words of which one cannot be a name."""
+    cells = [cell.strip() for cell in row[1] if cell.strip()]
+    is_hex = all(map(_HEX.fullmatch, cells)) and any(cell[0].isdigit() for cell in cells)
+    num_values = len(cells) if is_hex else _count_values(cells)
+    return num_values >= 2 and not row[1][0].startswith(_COMMENT_STARTS)
 
 
 def _header_merit(row: Row) -> tuple[bool, bool, int]:

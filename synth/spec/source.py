@@ -4,7 +4,8 @@ import io
 import sys
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 
 from semsynth.errors import InputError
@@ -13,6 +14,7 @@ from semsynth.spec.limits import MAX_FILE_BYTES
 STANDARD_INPUT = "-"
 ZIP_SIGNATURE = b"PK\x03\x04"  # how an .xlsx workbook starts
 _QUOTED_CHARACTERS = 40
+_CHUNK_BYTES = 1 << 20  # one read of the limit's size would reserve that much memory
 
 
 def quote(text: str) -> str:
@@ -37,7 +39,8 @@ class Source:
         name = "stdin" if piped else path
         try:
             with nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
+                chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+                data = b"".join(islice(chunks, MAX_FILE_BYTES // _CHUNK_BYTES + 1))
         except OSError as error:
             raise InputError(f"cannot read the file: {error.strerror}", name) from None
         if len(data) > MAX_FILE_BYTES:
@@ -48,12 +51,15 @@ class Source:
 
     @cached_property
     def text(self) -> str:
+        return self.open_text().read()
+
+    def open_text(self) -> io.TextIOWrapper:
         """The contents, with every line ending in a plain newline."""
         if b"\0" in self.data:
             raise self.error(
                 "this is not UTF-8 text; save it as UTF-8, or give --format bin for a raw ROM image"
             )
-        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig", "replace").read()
+        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig", "replace")
 
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, self.name, line)

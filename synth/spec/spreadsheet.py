@@ -79,11 +79,13 @@ def _spread_buses(columns: list[Column]) -> list[Column]:
 def _named(columns: list[Column], selection: Selection, option: str) -> set[int]:
     """The numbers of the columns that are picked by heading, by bus name or by number."""
     headings = {column.heading for column in columns}
+    buses = {re.split(r" ?[\[<(]", heading)[0] for heading in headings}
     items = [str(selection)] if isinstance(selection, int | str) else map(str, selection)
     numbers: set[int] = set()
     for item in items:
         for name in [item] if item in headings else map(str.strip, item.split(",")):
-            pattern = re.compile(rf"{re.escape(name)} ?([\[<(][0-9].*)?")
+            case = re.NOFLAG if name in headings | buses else re.IGNORECASE
+            pattern = re.compile(rf"{re.escape(name)} ?([\[<(][0-9].*)?", case)
             found = {column.number for column in columns if pattern.fullmatch(column.heading)}
             found = found or {column.number for column in columns if str(column.number) == name}
             if not found:
