@@ -88,14 +88,15 @@ def test_luts_are_never_set_against_gates(tmp_path):
     assert "LUTs" in text
 
 
-def test_wide_tables_run_if_they_list_rows(tmp_path):
+def test_wide_tables_of_rows_and_of_cubes(tmp_path):
     rows = [f"{'0' * 29}1 1", f"{'1' * 29}0 0"]
     (tmp_path / "rows.pla").write_text("\n".join([".i 30", ".o 1", ".type fr", *rows]))
     (tmp_path / "cubes.pla").write_text(f".i 30\n.o 1\n1{'-' * 29} 1\n")
     assert results(tmp_path, "rows.pla", "-m", "sdps")[0]["sdps"]["accuracy"]["mean"] == 1
-    found, text = results(tmp_path, "cubes.pla", "-m", "sdps")
-    assert found["sdps"]["runs"] == []
-    assert "sdps has no result: it needs listed rows" in text
+    found, text = results(tmp_path, "cubes.pla", "-m", "sdps", "-m", "sdps:beam=2", "--seeds", "1")
+    assert found["sdps"]["size"]["mean"] == 0
+    assert found["sdps:beam=2"]["runs"] == []
+    assert "sdps:beam=2 has no result: a method's parameters need listed rows" in text
 
 
 def test_csv_and_plots_keep_a_tables_name_as_text(tmp_path):

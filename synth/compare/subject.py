@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from semsynth import problems
-from semsynth.errors import LimitError
-from semsynth.spec import Cell, Spec, Table
+from semsynth.refine.wide import example_table
+from semsynth.spec import Spec, Table
 from semsynth.spec.read import read
 from semsynth.spec.spec import MAX_LISTED_INPUTS
 
 
 @dataclass(frozen=True)
 class Subject:
-    """`listed` is None for a wide table of cubes, which only the main job can take."""
+    """`table` is None for a wide table of cubes, which only the main job can take."""
 
     spec: Spec
-    listed: Table | None
+    table: Table | None
 
     @classmethod
     def load(
@@ -26,23 +26,11 @@ class Subject:
         if problems.NAME.fullmatch(name) and not Path(name).is_file():
             return cls.generated(name, rows=rows, seed=seed)
         spec = read(name, **reading)
-        return cls(spec, spec.table if spec.num_inputs <= MAX_LISTED_INPUTS else _examples(spec))
+        return cls(
+            spec, spec.table if spec.num_inputs <= MAX_LISTED_INPUTS else example_table(spec)
+        )
 
     @classmethod
     def generated(cls, name: str, *, rows: int | None = None, seed: int = 0) -> "Subject":
         table = problems.problem(name, rows=rows, seed=seed)
         return cls(Spec.from_table(table, name), table)
-
-    @property
-    def table(self) -> Table:
-        if self.listed is None:
-            raise LimitError(f"it needs listed rows, and so at most {MAX_LISTED_INPUTS} inputs")
-        return self.listed
-
-
-def _examples(spec: Spec) -> Table | None:
-    """The rows of a table that only lists single input values and leaves the others free."""
-    if spec.unlisted != Cell.FREE or spec.exclusive or (spec.cubes == Cell.FREE).any():
-        return None
-    values = spec.values.T
-    return Table.from_bits(values == Cell.ONE, values <= Cell.ONE, spec.cubes.T == Cell.ONE)

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import process_time
 from timeit import repeat
 
@@ -12,12 +13,13 @@ from semsynth import baselines
 from semsynth.baselines.usual_flow import usual_flow
 from semsynth.compare.contender import Contender
 from semsynth.compare.subject import Subject
-from semsynth.errors import InputError, LimitError
+from semsynth.errors import LimitError
 from semsynth.methods import semantic
 from semsynth.methods.semantic.record import Progress
 from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import simulate
 from semsynth.options import Options
+from semsynth.spec import Table
 
 MEASURES = ("accuracy", "size", "nodes", "depth", "evaluations", "train_seconds", "eval_seconds")
 EVALUATION_REPEATS = 3  # one simulation takes microseconds, so the least of a few counts
@@ -127,20 +129,20 @@ def _trial(subject: Subject, contender: Contender, seed: int, options: Options) 
     options = replace(options, method=contender.name, seed=seed, prove=False)
     if contender.is_refined:
         return _main_job_trial(subject, replace(options, **contender.main_job_options))
-    if unit(options) == "gates":
-        return _paper_trial(subject, contender, seed, xor=options.xor)
+    if unit(options) == "gates" and subject.table:
+        return _paper_trial(subject.table, contender, seed, xor=options.xor)
     if contender.parameters:
-        raise InputError(f"{contender.label}: a method's parameters need --target xaig or aig")
+        raise LimitError("a method's parameters need listed rows, and --target xaig or aig")
     return _main_job_trial(subject, replace(options, effort=0, time=None))
 
 
-def _paper_trial(subject: Subject, contender: Contender, seed: int, *, xor: bool) -> Trial:
-    search, table, started = semantic.method(contender.name), subject.table, process_time()
+def _paper_trial(table: Table, contender: Contender, seed: int, *, xor: bool) -> Trial:
+    search, started = semantic.method(contender.name), process_time()
     run = search(table, xor=xor, seed=seed, **contender.parameters)
     measures = {"train_seconds": process_time() - started, "accuracy": run.accuracy}
     measures |= {"nodes": run.size, "evaluations": run.evaluations}
     history = [step for step in run.history if isinstance(step, Progress)]
-    return Trial(measures | _circuit_measures(run.netlist, subject), seed, history)
+    return Trial(measures | _circuit_measures(run.netlist, table), seed, history)
 
 
 def _main_job_trial(subject: Subject, options: Options) -> Trial:
@@ -148,16 +150,14 @@ def _main_job_trial(subject: Subject, options: Options) -> Trial:
     result = semsynth.synthesize(subject.spec, **vars(options))
     accuracy = 1 if result.accuracy is None else result.accuracy
     measures = {"train_seconds": process_time() - started, "accuracy": accuracy}
-    # A device's wide multiplexers are in the netlist, but not in the result's size.
-    return Trial(
-        measures | _circuit_measures(result.netlist, subject) | {"size": result.size}, options.seed
-    )
+    measures |= _circuit_measures(result.netlist, subject.table)
+    measures["size"] = result.size  # a device's wide multiplexers are in the netlist, but are free
+    return Trial(measures, options.seed)
 
 
-def _circuit_measures(netlist: Netlist, subject: Subject) -> dict[str, float]:
+def _circuit_measures(netlist: Netlist, table: Table | None) -> dict[str, float]:
     measures: dict[str, float] = {"size": netlist.size, "depth": netlist.depth}
-    if subject.listed:
-        inputs = subject.listed.inputs
-        times = repeat(lambda: simulate(netlist, inputs), repeat=EVALUATION_REPEATS, number=1)
-        measures["eval_seconds"] = min(times)
+    if table:
+        evaluate = partial(simulate, netlist, table.inputs)
+        measures["eval_seconds"] = min(repeat(evaluate, repeat=EVALUATION_REPEATS, number=1))
     return measures
