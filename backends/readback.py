@@ -89,7 +89,7 @@ def read_back(sources: Sequence[Source], seconds: float) -> Generator[Module, No
         files |= {**source.beside, f"netlist{number}{source.suffix}": source.text}
         script += [
             "design -reset",
-            *(f"read_verilog -defer {library}" for library in source.libraries),
+            *(f"read_verilog -defer -overwrite {library}" for library in source.libraries),
             f"{READ_COMMANDS[source.suffix]} netlist{number}{source.suffix}",
             f"hierarchy -check {_top_option(source)}",
             _CHECK,

@@ -33,8 +33,7 @@ def rom_design(device, num_inputs=8, name="rom", stages=0):
 
 
 @pytest.mark.parametrize("device", [None, *DEVICES])
-def test_instances_are_proven_with_the_cell_models(device, monkeypatch):
-    monkeypatch.delenv("YOSYS", raising=False)
+def test_instances_are_proven_with_the_cell_models(device):
     designs = rom_design(device), rom_design(device, stages=2)
     texts = [(each, suffix, render(each, suffix)) for each in designs for suffix in (".v", ".py")]
     assert len(prove_texts(texts)) == 4
@@ -43,9 +42,11 @@ def test_instances_are_proven_with_the_cell_models(device, monkeypatch):
         assert mux.kind.encode() in texts[0][2] and mux.kind.encode() in texts[1][2]
 
 
-def test_the_proof_sees_a_fault_that_only_a_platform_would_get():
+def test_the_proof_sees_a_fault_that_only_a_platform_would_get(monkeypatch):
+    monkeypatch.delenv("YOSYS", raising=False)
     design = rom_design("ecp5")
     swapped = render(design, ".py").replace(b'"BLUT", "ALUT"', b'"ALUT", "BLUT"')
+    assert prove_texts([(design, ".py", render(design, ".py"))])
     with pytest.raises(WrongOutput, match="the proof failed"):
         prove_texts([(design, ".py", swapped)])
 

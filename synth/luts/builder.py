@@ -27,7 +27,7 @@ class LutBuilder:
         sources = sorted({pin & ~1 for pin in pins} - {FALSE})
         ones = all_ones(len(sources))
         known = dict(zip(sources, pin_tables(len(sources)), strict=True)) | {FALSE: 0}
-        table = composed(table, [known[pin & ~1] ^ ones * (pin & 1) for pin in pins], ones)
+        table = composed(table, tuple(known[pin & ~1] ^ ones * (pin & 1) for pin in pins), ones)
         needed = [
             source if depends_on(table, pin, len(sources)) else FALSE
             for pin, source in enumerate(sources)
@@ -65,7 +65,9 @@ class LutBuilder:
                 return place([*leaves, pins[-1]], MUX)
             ones = all_ones(len(pins))
             own = zip(pin_tables(len(pins)), pins, strict=True)
-            tables.append(composed(table, [rows ^ ones * (pin & 1) for rows, pin in own], ones))
+            tables.append(
+                composed(table, tuple(rows ^ ones * (pin & 1) for rows, pin in own), ones)
+            )
             fanins.append([pin & ~1 for pin in pins] + [FALSE] * (self.num_pins - len(pins)))
             return 2 * (len(self.inputs) + len(tables))
 

@@ -71,7 +71,7 @@ def _chosen_luts(netlist: Netlist, cover: _Cover, num_pins: int) -> Netlist:
     first, fanins, tables = netlist.first_gate, netlist.fanins.tolist(), netlist.tables.tolist()
     copies = dict(enumerate([FALSE, *builder.inputs]))
     for root in (first + np.flatnonzero(cover.readers[first:])).tolist():
-        leaves = np.trim_zeros(cover.cuts[root, 0].tolist())
+        leaves = [leaf for leaf in cover.cuts[root, 0].tolist() if leaf]
         ones = all_ones(len(leaves))
         known = dict(zip(leaves, pin_tables(len(leaves)), strict=True)) | {0: 0}
         waiting = [root]

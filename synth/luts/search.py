@@ -21,8 +21,9 @@ Refine = Callable[[Sequence[Netlist], Budget, int | None], Netlist]
 GATE_SHARE = 0.12
 NUM_RACERS = 8
 GOOD_SIZE = 3  # times the smallest start's size: larger starts rarely catch up
-FLATTENED_GATES = 2500  # in all, beyond the smallest start; flattening takes 0.3 ms a gate
-SPARE_LEVELS = 0.2  # by default, as a fraction of the least depth
+MAPPED_GATES = 30_000  # in all; mapping takes 20 microseconds a gate
+FLATTENED_GATES = 3000  # in all; flattening takes 300
+LEVELS_PER_SPARE = 6  # by default one level is spare, and one more for each of so many
 
 
 def synthesize_luts(
@@ -40,18 +41,14 @@ def synthesize_luts(
     `refine(starts, budget, max_depth)` anneals gates or LUTs. A complete `table` adds starts of
     its own, and the device's wide multiplexers. `max_depth` may be "min" or "default".
     """
-    gate_starts = sorted(gate_starts, key=lambda start: start.size)
-    starts = [map_to_luts(start, num_pins, 0) for start in _good(gate_starts, 2 * GOOD_SIZE)]
-    starts += lut_starts(table, num_pins=num_pins) if table else []
-    if max_depth is not None and budget.left:
-        starts += [map_to_luts(flat, num_pins, 0) for flat in _flattened(gate_starts)]
+    starts = list(lut_starts(table, num_pins=num_pins)) if table else []
+    starts += _mapped(gate_starts, num_pins, max_depth)
     bound = _bound(starts, max_depth)
     if budget.left:
         # A LUT covers about half as many levels of gates as it has pins.
         gates = refine(gate_starts, budget.part(GATE_SHARE), bound and bound * num_pins // 2 + 1)
-        starts.append(map_to_luts(gates, num_pins, bound))
-        if bound is not None and starts[-1].depth > bound:
-            starts += [map_to_luts(flat, num_pins, bound) for flat in _flattened([gates])]
+        if gates.size <= MAPPED_GATES:
+            starts += _mapped([gates], num_pins, bound, insist=False)
 
     def rank(netlist: Netlist) -> tuple[int, int]:
         return 0 if bound is None else max(netlist.depth, bound), lut_count(netlist, device)
@@ -70,19 +67,39 @@ def synthesize_luts(
     return best
 
 
+def _mapped(
+    gate_starts: Sequence[Netlist], num_pins: int, max_depth: int | str | None, insist: bool = True
+) -> list[Netlist]:
+    """Mappings of the smaller starts, and flatter ones of those that may be too deep.
+
+    Work is bounded, except that with `insist` a depth that was asked for is always tried for.
+    """
+    aim = 0 if isinstance(max_depth, str) else max_depth
+    by_size = sorted(_good(gate_starts, 2 * GOOD_SIZE), key=lambda start: start.size)
+    chosen = by_size[:1] + _affordable(by_size[1:], MAPPED_GATES - by_size[0].size)
+    mappings = {start: map_to_luts(start, num_pins, aim) for start in chosen}
+    late = [start for start in chosen if aim is not None and mappings[start].depth > aim]
+    late[1:] = sorted(late[1:], key=lambda start: start.depth)
+    flattened = _affordable(late, FLATTENED_GATES)
+    if insist and not flattened and max_depth != "default" and len(late) == len(chosen):
+        flattened = [min(late, key=lambda start: mappings[start].depth)]
+    flat = [map_to_luts(flatten_to(start, 0, xor=True), num_pins, aim) for start in flattened]
+    return [*mappings.values(), *flat]
+
+
 def _good(starts: Sequence[Netlist], factor: int) -> list[Netlist]:
     smallest = min(start.size for start in starts)
     return [start for start in starts if start.size <= factor * smallest]
 
 
-def _flattened(gate_starts: Sequence[Netlist]) -> list[Netlist]:
-    """The shallowest forms of the smallest start and, while work lasts, of the shallow ones."""
-    chosen, gates_left = [gate_starts[0]], FLATTENED_GATES
-    for start in sorted(gate_starts[1:], key=lambda start: start.depth):
-        if start.size <= gates_left:
+def _affordable(starts: Sequence[Netlist], num_gates: int) -> list[Netlist]:
+    """The starts, in order, that fit into a total number of gates."""
+    chosen = []
+    for start in starts:
+        if start.size <= num_gates:
             chosen.append(start)
-            gates_left -= start.size
-    return [flatten_to(start, 0, xor=True) for start in chosen]
+            num_gates -= start.size
+    return chosen
 
 
 def _bound(starts: Sequence[Netlist], max_depth: int | str | None) -> int | None:
@@ -91,4 +108,4 @@ def _bound(starts: Sequence[Netlist], max_depth: int | str | None) -> int | None
     if max_depth == "min":
         return min(start.depth for start in starts)
     least = min(start.depth for start in _good(starts, GOOD_SIZE))
-    return least + int(SPARE_LEVELS * least)
+    return least + 1 + least // LEVELS_PER_SPARE  # about the usual flow's speed: see docs/fpga.md

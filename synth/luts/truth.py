@@ -1,7 +1,6 @@
 """A LUT's table as a Python integer: bit k is the output when the pins spell k, pin 0 lowest."""
 
-from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 NOT = 0b01
 MUX = 0b1100_1010  # pins: if zero, if one, select
@@ -18,11 +17,12 @@ def pin_tables(num_pins: int) -> tuple[int, ...]:
     return tuple(sum((row >> pin & 1) << row for row in rows) for pin in range(num_pins))
 
 
-def composed(table: int, operands: Sequence[int], ones: int) -> int:
+@lru_cache(1 << 16)
+def composed(table: int, operands: tuple[int, ...], ones: int) -> int:
     """The table of a LUT whose pins compute `operands`, which are tables inside `ones`."""
     if not table or not operands:
         return ones * (table & 1)
-    *lower, top = operands
+    lower, top = operands[:-1], operands[-1]
     low, high = halves(table, len(operands))
     if low == high:
         return composed(low, lower, ones)
