@@ -25,7 +25,7 @@ def _parity(inputs: Bits, rng: Generator) -> Bits:
 
 
 def _or(inputs: Bits, rng: Generator) -> Bits:
-    return inputs.any(axis=0, keepdims=True)
+    return np.logical_or.reduce(inputs, keepdims=True)
 
 
 def _multiplexer(inputs: Bits, rng: Generator) -> Bits:

@@ -104,7 +104,7 @@ def compare(
         from semsynth.compare import plots
 
         files[curves] = plots.rendered(plots.curves(entries), Path(curves).suffix.lower())
-    write_atomically(files)
+    write_atomically({Path(path): data for path, data in files.items()})
 
 
 def _check_destination(path: str, suffixes: tuple[str, ...], specs: tuple[str, ...]) -> None:
