@@ -112,19 +112,20 @@ def test_wide_tables_of_every_kind(spec, xor, num_pins):
 
 
 @pytest.mark.parametrize("num_pins", [2, 4])
-@pytest.mark.parametrize(("unlisted", "cases_work"), [(Cell.ZERO, 1e8), (Cell.ONE, 0)])
+@pytest.mark.parametrize(("unlisted", "cases_work"), [(Cell.ZERO, 1e8), (Cell.ONE, 1)])
 def test_a_pool_far_too_small_still_gives_a_right_circuit(
     monkeypatch, unlisted, cases_work, num_pins
 ):
     monkeypatch.setattr(wide, "POOL_WORDS", 8)
     monkeypatch.setattr(wide, "CASES_WORK", cases_work)
+    monkeypatch.setattr(wide, "PROOF_SHARE", 1e9 / cases_work)
     spec = random_pla(1, num_inputs=17, unlisted=Cell.ZERO)
     if unlisted == Cell.ONE:
         zeros = np.where(spec.values == Cell.ONE, np.uint8(Cell.ZERO), spec.values)
         spec = replace(spec, values=zeros, unlisted=Cell.ONE)
     start = with_pins(verbatim(spec, xor=True), num_pins)
     problem = wide.wide_problem(spec, [start], xor=True)
-    assert problem.checker.uses_solver == (cases_work == 0)
+    assert problem.checker.uses_solver == (cases_work == 1)
     unchecked, checked = Chain(start, problem, 0), new_chain(start, problem, 0)
     for chain in (unchecked, checked):
         chain.run(5e7, 0.1)
@@ -236,3 +237,16 @@ def test_outputs_with_few_inputs_get_the_listed_starts():
     assert min(it.size for it in starts) == min(
         it.size for it in symmetric_starts(majority, xor=True)
     )
+
+
+@settings(max_examples=40)
+@given(specs(), st.sampled_from([2, 4]), st.integers(2, 20))
+def test_windows_of_a_wide_table_use_only_its_dont_cares(spec, num_pins, window_gates):
+    start = with_pins(verbatim(widened(spec), xor=True), num_pins)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wide, "MAX_WHOLE_GATES", -1)
+        patch.setattr(windows, "WINDOW_GATES", window_gates)
+        patch.setattr(windows, "MIN_WINDOW_WORK", 1e6)
+        patch.setattr(windows, "POOL_WORDS", 8)
+        result = refine_wide([start], widened(spec), Budget.of(work=8e6), xor=True)
+    assert obeys_wide(result, spec) and result.size <= start.size

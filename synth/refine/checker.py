@@ -10,6 +10,7 @@ from semsynth.methods.covers.cubes import Budget
 from semsynth.methods.covers.factor import factored
 from semsynth.methods.covers.sides import covers_with
 from semsynth.netlist import AND, TRUE, XOR, Builder, Netlist
+from semsynth.netlist.joiner import Ints, Joiner
 from semsynth.netlist.simulate import simulate
 from semsynth.refine.solving import rows_with_a_one
 from semsynth.refine.splitting import Cubes, cubes_with_a_one
@@ -27,6 +28,7 @@ class Checker:
     care: Netlist
     max_work: float  # for one search
     uses_solver: bool = False  # to find differences, in place of splitting
+    feed: Netlist | None = None  # computes the circuits' inputs from those of `care`
 
     @classmethod
     def everywhere(cls, num_inputs: int, num_outputs: int, max_work: float) -> "Checker":
@@ -52,17 +54,15 @@ class Checker:
 
     def cases(self, right: Netlist, rng: np.random.Generator) -> Cubes:
         """Cubes that settle outputs where they matter. Rows from them test every path in use."""
-        both = _Joined(right, self.care)
-        outputs, care = both.outputs
-        settled = [both.gates(AND, care, outputs ^ invert) for invert in (0, 1)]
-        circuit = both.finish(np.hstack(settled))
+        joined, (care, outputs) = self._joined(right)
+        settled = [joined.gates(AND, care, outputs ^ invert) for invert in (0, 1)]
+        circuit = joined.finish(np.hstack(settled))
         return cubes_with_a_one(circuit, rng, max_cubes=MAX_CUBES, max_work=self.max_work)
 
     def differences(self, right: Netlist, trial: Netlist, rng: np.random.Generator) -> Cubes:
         """Cubes on which `trial` is wrong. A complete search that finds none proves it right."""
-        all_three = _Joined(right, trial, self.care)
-        wanted, got, care = all_three.outputs
-        miter = all_three.finish(all_three.gates(AND, care, all_three.gates(XOR, wanted, got)))
+        joined, (care, wanted, got) = self._joined(right, trial)
+        miter = joined.finish(joined.gates(AND, care, joined.gates(XOR, wanted, got)))
         if self.uses_solver:
             return rows_with_a_one(miter, max_work=self.max_work)
         return cubes_with_a_one(miter, rng, max_cubes=MAX_DIFFERENCES, max_work=self.max_work)
@@ -71,9 +71,17 @@ class Checker:
         self, right: Netlist, cells: NDArray[np.uint8], num_words: int, rng: np.random.Generator
     ) -> Table:
         """Random rows from the cubes, with what the outputs must be on them."""
-        inputs = _rows_in(cells, num_words, rng)
-        care = simulate(self.care, inputs)
+        points = _rows_in(cells, num_words, rng)
+        care = simulate(self.care, points)
+        inputs = simulate(self.feed, points) if self.feed else points
         return Table(inputs, simulate(right, inputs) & care, care, 64 * num_words)
+
+    def _joined(self, *circuits: Netlist) -> tuple[Joiner, list[Ints]]:
+        """One netlist, and in it the outputs of `care` and of each circuit."""
+        joined = Joiner(self.care.num_inputs, max(it.num_pins for it in circuits))
+        inputs = joined.add(self.feed, joined.inputs) if self.feed else joined.inputs
+        care = joined.add(self.care, joined.inputs)
+        return joined, [care, *(joined.add(circuit, inputs) for circuit in circuits)]
 
 
 def _rows_in(cells: NDArray[np.uint8], num_words: int, rng: np.random.Generator) -> Words:
@@ -95,39 +103,3 @@ def _rows_in(cells: NDArray[np.uint8], num_words: int, rng: np.random.Generator)
     inputs[:, 1::2] = other_ones | other_free & inputs[:, 1::2]
     first = np.arange(num_words) % (period | 1) % period  # an odd cycle meets both halves
     return ones[:, first] | free[:, first] & inputs
-
-
-class _Joined:
-    """Netlists side by side on the same inputs, to which rows of gates can be added."""
-
-    def __init__(self, *netlists: Netlist) -> None:
-        self._num_inputs = netlists[0].num_inputs
-        self._num_pins = max(netlist.num_pins for netlist in netlists)
-        self._fanins: list[NDArray[np.int32]] = []
-        self._tables: list[NDArray[np.uint64]] = []
-        self.outputs = []
-        for netlist in netlists:
-            first, shift = 2 * netlist.first_gate, 2 * self._size
-            fanins, outputs = (
-                np.where(old < first, old, old + shift) for old in (netlist.fanins, netlist.outputs)
-            )
-            self._append(fanins, netlist.tables)
-            self.outputs.append(outputs)
-
-    def gates(self, table: int, a: NDArray[np.int32], b: NDArray[np.int32]) -> NDArray[np.int32]:
-        first = 1 + self._num_inputs + self._size
-        self._append(np.stack([a, b], axis=1), np.full(len(a), table, np.uint64))
-        return 2 * np.arange(first, first + len(a), dtype=np.int32)
-
-    def finish(self, outputs: NDArray[np.int32]) -> Netlist:
-        return Netlist(self._num_inputs, np.vstack(self._fanins), np.hstack(self._tables), outputs)
-
-    @property
-    def _size(self) -> int:
-        return sum(map(len, self._tables))
-
-    def _append(self, fanins: NDArray[np.int32], tables: NDArray[np.uint64]) -> None:
-        padded = np.zeros((len(fanins), self._num_pins), np.int32)
-        padded[:, : fanins.shape[1]] = fanins
-        self._fanins.append(padded)
-        self._tables.append(tables)

@@ -4,9 +4,10 @@ The gates are put in a random depth-first order and cut into runs. A run reads o
 and keeps the function of each gate that is read later, so all runs can change at once without
 making a loop. Each pass cuts differently.
 
-With the table's rows, a window need only be right on the values that its leaves take on them.
-Without, its leaves are free: it is annealed on all their rows if they are few, with a checker if
-they are many, and in halves if the checker finds it too hard.
+A window need only be right on the values that its leaves take: on the table's rows, or else as a
+checker finds through the gates before it. Where that is too slow its leaves are taken as free. It
+is then annealed on all their rows if they are few, with a checker if they are many, and in halves
+if the checker finds it too hard.
 """
 
 from dataclasses import dataclass, replace
@@ -14,27 +15,25 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from semsynth.bits import all_rows, pack
+from semsynth.bits import Words, all_rows, pack
 from semsynth.block import WORDS_PER_BLOCK, as_blocks
 from semsynth.netlist import Builder, Netlist
+from semsynth.netlist.joiner import Ints, Joiner
 from semsynth.netlist.simulate import simulate
 from semsynth.refine.budget import SLICE_WORK, Budget
-from semsynth.refine.checked import new_chain
+from semsynth.refine.checked import new_chain, pool_rows
 from semsynth.refine.checker import Checker
 from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
 
 WINDOW_GATES = 400
 MAX_LISTED_LEAVES = 12
 MIN_PASSES = 6  # if the budget allows
-MIN_WINDOW_WORK = 2e7
-CHECK_SHARE = 0.15  # of a window's work, the most for one proof
-POOL_WORDS = 128
+MIN_WINDOW_WORK = 4e7
+CHECK_SHARE = 0.3  # of a window's work, the most for one proof
+POOL_WORDS = 512
 ORDERING_WORK = 4000  # for each gate in each pass
 TEMPERATURE = 0.11
-
-Ints = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,12 @@ def anneal_windows(
     max_depth: int | None = None,
     seed: int = 0,
     rows: Rows | None = None,
+    care: Netlist | None = None,
 ) -> Netlist:
-    """A circuit of gates or LUTs that is no larger, and is equal on `rows` (default: everywhere).
+    """A circuit of gates or LUTs that is no larger, and is equal wherever it matters.
 
-    It is no deeper than `max_depth`, or than `netlist` if that is deeper still.
+    That is on `rows`, or where the one output of `care` is 1, or with neither everywhere. It is no
+    deeper than `max_depth`, or than `netlist` if that is deeper still.
     """
     rng = np.random.default_rng(seed)
     passes = 0
@@ -65,7 +66,7 @@ def anneal_windows(
         cuts = ordered.cuts(rng)
         share = budget.left / max(1, MIN_PASSES - passes) / len(cuts)
         work = min(max(share, MIN_WINDOW_WORK), 2 * SLICE_WORK)
-        task = _Task(ordered, rows, xor, work, int(rng.integers(1 << 32)))
+        task = _Task(ordered, rows, care, xor, work, int(rng.integers(1 << 32)))
         results: dict[tuple[int, int], list[_Window]] = {}
         waiting = [cuts[index] for index in rng.permutation(len(cuts))]
         while waiting and budget.left:
@@ -122,6 +123,7 @@ class _Pass:
 class _Task:
     ordered: _Pass
     rows: Rows | None
+    care: Netlist | None
     xor: bool
     work: float  # for a window of the full size
     seed: int
@@ -144,20 +146,26 @@ class _Task:
         chain.run(share * self.work, TEMPERATURE)
         return [replace(window, netlist=chain.best)]
 
-    def _problem(self, window: _Window, work: float, rng: np.random.Generator) -> Problem | None:
-        whole, part, checker = self.ordered.netlist, window.netlist, None
+    def _problem(self, window: _Window, share: float, rng: np.random.Generator) -> Problem | None:
+        whole, part, work = self.ordered.netlist, window.netlist, share * self.work
+        feed = replace(whole, outputs=2 * window.leaves)
         if self.rows and whole.size * self.rows.on.shape[1] / WORDS_PER_BLOCK < work / 4:
-            inputs = simulate(whole, self.rows.inputs, 2 * window.leaves)
-        elif part.num_inputs <= MAX_LISTED_LEAVES:
-            inputs = pack(rng.permutation(all_rows(part.num_inputs), axis=1))
-        else:
-            checker = Checker.everywhere(part.num_inputs, len(part.outputs), CHECK_SHARE * work)
-            cases = checker.cases(part, rng)
-            if not cases.complete:
-                return None
-            inputs = checker.sample(part, cases.cells, POOL_WORDS, rng).inputs
+            return self._listed(part, simulate(feed, self.rows.inputs))
+        checkers = [Checker.everywhere(part.num_inputs, len(part.outputs), CHECK_SHARE * work)]
+        if self.care and share == 1:
+            care = replace(self.care, outputs=self.care.outputs.repeat(len(part.outputs)))
+            checkers.insert(0, replace(checkers[0], care=care, feed=feed))
+        for checker in checkers:
+            if not checker.feed and part.num_inputs <= MAX_LISTED_LEAVES:
+                return self._listed(part, pack(rng.permutation(all_rows(part.num_inputs), axis=1)))
+            if (cases := checker.cases(part, rng)).complete:
+                pool = checker.sample(part, cases.cells, POOL_WORDS, rng)
+                return Problem(pool_rows(pool), self.xor, checker=checker)
+        return None
+
+    def _listed(self, part: Netlist, inputs: Words) -> Problem:
         on = simulate(part, inputs)
-        return Problem(Rows(*map(as_blocks, (inputs, on, ~on))), self.xor, checker=checker)
+        return Problem(Rows(*map(as_blocks, (inputs, on, ~on))), self.xor)
 
 
 def _depth_first(netlist: Netlist, rng: np.random.Generator) -> Netlist:
@@ -194,18 +202,11 @@ def _schedule(netlist: Netlist, max_depth: int, patience: float) -> Ints:
 
 def _joined(old: Netlist, windows: list[_Window]) -> Netlist:
     """The circuit that the windows make up, which are in order and cover `old`."""
+    joiner = Joiner(old.num_inputs, old.num_pins)
     literals = 2 * np.arange(old.first_gate + old.size, dtype=np.int32)
-    fanins, tables, count = [old.fanins[:0]], [old.tables[:0]], old.first_gate
     for window in windows:
-        part = window.netlist
-        gates = 2 * np.arange(count, count + part.size)
-        copies = np.hstack([0, literals[window.leaves], gates]).astype(np.int32)
-        fanins.append(copies[part.fanins >> 1] ^ part.fanins & 1)
-        tables.append(part.tables)
-        literals[window.roots] = copies[part.outputs >> 1] ^ part.outputs & 1
-        count += part.size
-    outputs = literals[old.outputs >> 1] ^ old.outputs & 1
-    joined = Netlist(old.num_inputs, np.vstack(fanins), np.hstack(tables), outputs)
+        literals[window.roots] = joiner.add(window.netlist, literals[window.leaves])
+    joined = joiner.finish(literals[old.outputs >> 1] ^ old.outputs & 1)
     if joined.num_pins > 2:
         return joined.swept()
     builder = Builder(old.num_inputs)  # merges what two windows have both built

@@ -13,39 +13,51 @@ from semsynth.methods.covers.cubes import Budget, Cover, Cube, OverBudget, membe
 from semsynth.netlist import Builder
 
 MAX_DIVISOR_LITERALS = 4
+NODES_PER_SLOWDOWN = 2000
 
-# The two cubes of a sum, the lesser first, or (0, product). a + b is kept as its inverse, a'b'.
-Divisor = tuple[Cube, Cube]
+# The two cubes of a sum, the lesser first; or (~a, b) for the product of the literals a < b, as
+# masks of two bits hash badly. The sum a + b is kept as its inverse, the product a'b'.
+Divisor = tuple[int, int]
 
 
 def extract(builder: Builder, covers: list[Cover], budget: Budget) -> list[Cover]:
     """The same functions over the inputs and new gates. Stops early if the budget runs out."""
-    first_pass = sum(
-        len(cover) ** 2 / 10 + sum(c.bit_count() ** 2 for c in cover) for cover in covers
-    )
-    if first_pass > budget.left:
+    pairs_of_literals = sum(cube.bit_count() ** 2 / 2 for cover in covers for cube in cover)
+    if pairs_of_literals + sum(len(cover) ** 2 / 20 for cover in covers) > budget.left / 2:
         return covers
-    extraction = _Extraction(builder, covers)
+    extraction = _Extraction(builder, len(covers))
+    try:
+        for index, cover in enumerate(covers):
+            for cube in cover:
+                extraction.add(index, cube, cube)
+                budget.spend(extraction.take_work())
+    except OverBudget:
+        return covers
     with suppress(OverBudget):
         while divisor := extraction.best():
             extraction.substitute(divisor)
-            budget.spend(extraction.work)
-            extraction.work = 0
+            budget.spend(extraction.take_work())
     return [sorted(cover) for cover in extraction.covers]
 
 
+def _product(a: int, b: int) -> Divisor:
+    return (~a, b) if a < b else (~b, a)
+
+
 class _Extraction:
-    def __init__(self, builder: Builder, covers: list[Cover]) -> None:
+    def __init__(self, builder: Builder, num_covers: int) -> None:
         self.builder = builder
-        self.covers: list[set[Cube]] = [set() for _ in covers]
-        self.supports = [0] * len(covers)  # every literal that each cover has ever had
+        self.covers: list[set[Cube]] = [set() for _ in range(num_covers)]
+        self.supports = [0] * num_covers  # every literal that each cover has ever had
         self.savings: defaultdict[Divisor, int] = defaultdict(int)
         self.risen: set[Divisor] = set()
         self.queue: list[tuple[int, int, Divisor]] = []
         self.work = 0.0
-        for index, cover in enumerate(covers):
-            for cube in cover:
-                self._add(index, cube, cube)
+
+    def take_work(self) -> float:
+        """The work since the last call. Cubes get slower as new literals widen them."""
+        work, self.work = self.work, 0.0
+        return work * (1 + (len(self.builder.inputs) + self.builder.size) / NODES_PER_SLOWDOWN)
 
     def best(self) -> Divisor | None:
         for divisor in self.risen:
@@ -62,11 +74,11 @@ class _Extraction:
     def substitute(self, divisor: Divisor) -> None:
         first, second = divisor
         builder = self.builder
-        if not first:
-            gate = builder.all_of(members(second))
-            self._replace_products(second, 1 << gate)
-            a, b = members(opposite(second))
-            self._replace_sums(1 << a, 1 << b, 1 << (gate ^ 1))
+        if first < 0:
+            a, b = ~first, second
+            gate = builder.and_(a, b)
+            self._replace_products(1 << a | 1 << b, 1 << gate)
+            self._replace_sums(1 << (a ^ 1), 1 << (b ^ 1), 1 << (gate ^ 1))
         elif second == opposite(first):
             a, b = members(first)
             self._replace_sums(first, second, 1 << (builder.xor(a, b) ^ 1))
@@ -76,16 +88,17 @@ class _Extraction:
 
     def _gain(self, divisor: Divisor) -> int:
         first, second = divisor
-        gates = (first | second).bit_count() - 1
-        is_xor = self.builder.has_xor and first and second == opposite(first)
-        return self.savings[divisor] - (1 if is_xor else gates)
+        is_one_gate = first < 0 or (self.builder.has_xor and second == opposite(first))
+        return self.savings[divisor] - (1 if is_one_gate else (first | second).bit_count() - 1)
 
     def _enqueue(self, divisor: Divisor) -> None:
         if (gain := self._gain(divisor)) > 0:
             # Among equals, divisors of older literals go first: that keeps the circuit shallow.
-            heapq.heappush(self.queue, (-gain, divisor[1].bit_length(), divisor))
+            newest = divisor[1] if divisor[0] < 0 else divisor[1].bit_length() - 1
+            heapq.heappush(self.queue, (-gain, newest, divisor))
 
     def _holders(self, literals: Cube) -> list[int]:
+        self.work += len(self.supports) / 20
         return [at for at, support in enumerate(self.supports) if support & literals == literals]
 
     def _replace_products(self, product: Cube, gate: Cube) -> None:
@@ -108,9 +121,9 @@ class _Extraction:
                 self._remove(index, cube, cube)
         else:
             self._remove(index, cube, cube & ~fresh)
-            self._add(index, fresh, fresh & ~cube)
+            self.add(index, fresh, fresh & ~cube)
 
-    def _add(self, index: int, cube: Cube, changed: Cube) -> None:
+    def add(self, index: int, cube: Cube, changed: Cube) -> None:
         if cube not in self.covers[index]:
             self.risen.update(self._count(index, cube, changed, 1))
             self.covers[index].add(cube)
@@ -124,10 +137,10 @@ class _Extraction:
         """Tally the cube's products with a `changed` literal, and its sums with other cubes."""
         savings, cover = self.savings, self.covers[index]
         divisors: list[Divisor] = []
-        others = [1 << literal for literal in members(cube & ~changed)]
+        others = members(cube & ~changed)
         for literal in members(changed):
-            divisors += [(0, 1 << literal | other) for other in others]
-            others.append(1 << literal)
+            divisors += [_product(literal, other) for other in others]
+            others.append(literal)
         for divisor in divisors:
             savings[divisor] += sign
         xor_partner = opposite(cube)
@@ -138,10 +151,10 @@ class _Extraction:
             # Longer sums without a common factor are many, and are found again as pairs.
             if first and second and (base or size == 2 or other == xor_partner):
                 if size == 2:
-                    divisor = 0, opposite(first | second)
+                    divisor = _product(first.bit_length() - 1 ^ 1, second.bit_length() - 1 ^ 1)
                 else:
                     divisor = (first, second) if first < second else (second, first)
                 savings[divisor] += sign * (base.bit_count() + size - 1)
                 divisors.append(divisor)
-        self.work += 3 + len(cover) / 10 + len(divisors)
+        self.work += 3 + len(cover) / 20 + len(divisors)
         return divisors

@@ -5,6 +5,7 @@ from operator import and_
 
 from semsynth.methods.covers.cubes import Budget, Cover, Cube, commonest_literal, members
 from semsynth.methods.covers.extract import extract
+from semsynth.methods.covers.sharing import shared_sums
 from semsynth.netlist import Builder
 
 MAX_NESTING = 100  # of brackets: well inside Python's recursion limit
@@ -30,11 +31,9 @@ def factored_by_users(builder: Builder, covers: list[Cover], budget: Budget) -> 
     groups: dict[int, Cover] = {}
     for cube, outputs in users.items():
         groups.setdefault(outputs, []).append(cube)
-    sums: list[Cover] = [[] for _ in covers]
-    for outputs, gate in zip(groups, factored(builder, list(groups.values()), budget), strict=True):
-        for output in members(outputs):
-            sums[output].append(1 << gate)
-    return factored(builder, sums, budget)
+    work = budget.left
+    parts = factored(builder, list(groups.values()), budget)
+    return shared_sums(builder, parts, list(groups), len(covers), work)
 
 
 def _bracketed(builder: Builder, cover: Cover, nesting: int = 0) -> int:

@@ -8,6 +8,7 @@ passes its input on unchanged if that runs out.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -25,8 +26,8 @@ MAX_MINTERM_INPUTS = 16  # above this, cubes make fewer rows than minterms do
 MAX_STATED_CELLS = 1_000_000  # literals, over all outputs, that are worth handling one by one
 ISOP_WORK = 600_000
 LISTED_WORK = 150_000  # for each later step; a listed table has other starts to share time with
-WIDE_WORK = 1_000_000
-MAX_EXTRACTION_WORK = 800_000
+WIDE_WORK = 800_000
+EXTRACTION_SHARE = 3  # of that work, for factoring the cover that most often wins
 MUCH_SHALLOWER = 0.8
 HOPELESS = 4  # a cover with this many times the literals of its rival is given up
 
@@ -48,23 +49,30 @@ def cover_starts(spec: Spec, *, xor: bool) -> Iterator[Netlist]:
     if problem is None:
         return
 
-    def circuit(build: Callable[..., list[int]], covers: list[tuple[int, Cover]]) -> Netlist:
-        builder = Builder(spec.num_inputs, xor=xor)
-        budget = () if build is two_level else (Budget(min(2 * problem.work, MAX_EXTRACTION_WORK)),)
-        sums = build(builder, [cover for _, cover in covers], *budget)
-        return builder.finish(it ^ value ^ 1 for it, (value, _) in zip(sums, covers, strict=True))
-
     alone = _minimised_alone(problem)
-    starts = [circuit(factored, alone)]
+    build = partial(factored, budget=Budget(EXTRACTION_SHARE * problem.work))
+    starts = [_circuit(build, alone, spec.num_inputs, xor)]
     if problem.shared_seeds:
         together = _minimised_together(problem, stated_value(spec))
         if _distinct_literals(together) <= HOPELESS * _distinct_literals(alone):
-            starts.append(circuit(factored_by_users, together))
+            build = partial(factored_by_users, budget=Budget(problem.work))
+            starts.append(_circuit(build, together, spec.num_inputs, xor))
     starts.sort(key=lambda start: start.size)
     yield from starts
-    shallow = circuit(two_level, alone)
+    shallow = _circuit(two_level, alone, spec.num_inputs, xor)
     if shallow.depth <= MUCH_SHALLOWER * min(start.depth for start in starts):
         yield shallow
+
+
+def _circuit(
+    build: Callable[[Builder, list[Cover]], list[int]],
+    covers: list[tuple[int, Cover]],
+    num_inputs: int,
+    xor: bool,
+) -> Netlist:
+    builder = Builder(num_inputs, xor=xor)
+    sums = build(builder, [cover for _, cover in covers])
+    return builder.finish(it ^ value ^ 1 for it, (value, _) in zip(sums, covers, strict=True))
 
 
 def _distinct_literals(covers: list[tuple[int, Cover]]) -> int:

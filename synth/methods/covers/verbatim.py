@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from semsynth.methods.covers.sides import stated_value
 from semsynth.netlist import AND, FALSE, TRUE, XOR, Netlist
+from semsynth.netlist.joiner import Joiner
 from semsynth.spec import Cell, Spec
 
 
@@ -32,14 +33,12 @@ def verbatim(spec: Spec, *, xor: bool) -> Netlist:
     return gates.finish(results ^ (value == Cell.ZERO))
 
 
-class _Gates:
-    """A builder whose operations take arrays of literals."""
+class _Gates(Joiner):
+    """Folds constants, and builds the equal gates of one step once."""
 
     def __init__(self, num_inputs: int, xor: bool) -> None:
-        self.num_inputs, self.has_xor = num_inputs, xor
-        self.num_nodes = 1 + num_inputs
-        self.fanins = [np.zeros((0, 2), np.int32)]
-        self.tables = [np.zeros(0, np.uint64)]
+        super().__init__(num_inputs, 2)
+        self.has_xor = xor
 
     def products(self, cells: NDArray[np.uint8], first_input: int) -> NDArray[np.int32]:
         """The AND of each row of input cells."""
@@ -68,12 +67,6 @@ class _Gates:
         result[real] = self._make(a[real] & ~1, b[real] & ~1, XOR) ^ result[real] & 1
         return result
 
-    def finish(self, outputs: NDArray[np.int32]) -> Netlist:
-        return Netlist(self.num_inputs, np.vstack(self.fanins), np.hstack(self.tables), outputs)
-
     def _make(self, a: NDArray, b: NDArray, table: int) -> NDArray:
         pairs, index = np.unique(a.astype(np.int64) << 32 | b, return_inverse=True)
-        self.fanins.append(np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1).astype(np.int32))
-        self.tables.append(np.full(len(pairs), table, np.uint64))
-        self.num_nodes += len(pairs)
-        return 2 * (self.num_nodes - len(pairs) + index)
+        return self.gates(table, pairs >> 32, pairs & 0xFFFFFFFF)[index]
