@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from semsynth import backends
 from semsynth.backends import checking
@@ -79,9 +80,10 @@ def _starts(spec: Spec, options: Options, monitor: Monitor, timed: Budget | None
     def should_stop() -> bool:
         return monitor.stop.is_set() or (half is not None and not half.left)
 
-    return find_starts(
-        options.method, spec, xor=options.xor, seed=options.seed, should_stop=should_stop
-    )
+    with threadpool_limits(1):  # the starts' matrices are small, and BLAS threads spin
+        return find_starts(
+            options.method, spec, xor=options.xor, seed=options.seed, should_stop=should_stop
+        )
 
 
 def _checked_start(path: StrPath, spec: Spec, options: Options) -> Netlist:

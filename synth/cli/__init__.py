@@ -1,6 +1,5 @@
 """The `semsynth` command. Without a subcommand's name it runs the main job."""
 
-import os
 from importlib import import_module
 from typing import Any
 
@@ -46,8 +45,6 @@ class _Commands(click.Group):
         return main_job.make_context(info_name, args, parent, **extra)
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Threads of BLAS would only fight the search's for the cores, and slow start-up.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             return super().invoke(ctx) if ctx.command is self else ctx.command.invoke(ctx)
         except SemsynthError as error:

@@ -46,7 +46,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "max_depth": {
         "metavar": "N|min|none",
         "callback": _depth,
-        "help": "The most logic levels. Default: as many as the shallowest good start has.",
+        "help": "The most logic levels. Default: near the least that costs few gates.",
     },
     "seed": {
         "type": int,

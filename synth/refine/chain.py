@@ -130,10 +130,10 @@ def _anneal(
             opened = open_gate(graph, context, graph.first_gate + random_below(random, size))
             if gate_space is not None:  # numba compiles only the branch whose space is given
                 gate_move(graph, context, opened, gate_space, random, temperature)
+                counters[WORK] += _move_work(graph, opened, gate_space.has_xor)
             if lut_space is not None:
                 lut_move(graph, context, opened, lut_space, random, temperature)
-                counters[WORK] += lut_move_work(graph, opened)
-            counters[WORK] += _move_work(graph, opened)
+                counters[WORK] += _move_work(graph, opened, False) + lut_move_work(graph, opened)
             counters[MOVES] += 1
         undone = batch > 0 and not _confirm(graph, context, record, all_rows, random, batch_start)
         if not undone:
@@ -146,10 +146,11 @@ def _anneal(
 
 
 @inlined
-def _move_work(graph: Graph, opened: Opened) -> int:
+def _move_work(graph: Graph, opened: Opened, has_xor: bool) -> int:
     """About how many nanoseconds a move takes, by a fit to timings."""
-    per_divisor, per_cone_gate = 6 + graph.num_blocks, 8 + 3 * graph.num_blocks
-    return 400 + (opened.num_divisors * per_divisor + opened.cone_size * per_cone_gate) // 2
+    per_divisor = 3.4 + 0.4 * graph.num_blocks + opened.num_divisors / 350 + 2 * has_xor
+    per_cone_gate = 6 + 1.5 * graph.num_blocks
+    return int(400 + opened.num_divisors * per_divisor + opened.cone_size * per_cone_gate)
 
 
 @inlined

@@ -9,7 +9,8 @@ from semsynth.refine.flatten import flatten_to
 
 Refine = Callable[[Sequence[Netlist], Budget, int | None], Netlist]
 
-GOOD_SIZE = 3  # times the smallest start's size: larger starts do not set the default depth
+GOOD_SIZE = 3  # times the smallest start's size: a larger one is too high a price for its depth
+SPARE_DEPTH = 1.3  # the last levels cost the most gates
 FLATTENED_GATES = 1500  # in all, beyond the first start; flattening takes 0.3 ms a gate
 DESCENT_SHARE = 0.2  # of the budget, for each attempt to lose levels that no start can
 MAX_DESCENTS = 3
@@ -38,9 +39,10 @@ def refine_within(
 
 
 def default_depth(starts: Sequence[Netlist]) -> int:
-    """The depth of the shallowest good start."""
+    """A little above the shallowest start's depth, but no less than a good start needs."""
     smallest = min(start.size for start in starts)
-    return min(start.depth for start in starts if start.size <= GOOD_SIZE * smallest)
+    good = min(start.depth for start in starts if start.size <= GOOD_SIZE * smallest)
+    return max(good, int(SPARE_DEPTH * min(start.depth for start in starts)))
 
 
 def _flattened(starts: Sequence[Netlist], bound: int, xor: bool) -> list[Netlist]:

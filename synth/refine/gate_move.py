@@ -28,7 +28,8 @@ from semsynth.refine.graph import Graph, Ints, at, ones
 PEEL_CHANCE = 0.55
 PEEL_XOR_CHANCE = 0.4  # that the outer gate is an XOR, where those are allowed
 OR_CHANCE = 0.3  # that one gate is sought in the opposite phase too
-XOR_CHANCE = 0.3  # that an XOR is sought for what is now an AND
+XOR_DIVISORS = 20  # hashed in the average search: a search among more is made that much less often
+XOR_GATE_FACTOR = 4  # how much more often it is made for what is now an XOR
 MAX_FIRST_OPERANDS = 6
 
 REST = 2  # the vector of GateSpace.sets after ON and OFF
@@ -128,8 +129,8 @@ def _solve(move: Move, space: GateSpace, outer: Step) -> bool:
             return False
     for invert in range(1 + (outer.table != ABSENT or random_fraction(random) < OR_CHANCE)):
         _solve_and(move, space, outer, invert)
-    is_xor = graph.tables[move.opened.gate] == XOR
-    if space.has_xor and (is_xor or random_fraction(random) < XOR_CHANCE):
+    allowance = XOR_DIVISORS * (XOR_GATE_FACTOR if graph.tables[move.opened.gate] == XOR else 1)
+    if space.has_xor and random_below(random, move.opened.num_divisors) < allowance:
         _solve_xor(move, space, outer)
     return True
 

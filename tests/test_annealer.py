@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import is_right, netlists, seeds, table_of, tables
+
+from semsynth.bits import all_rows, pack
+from semsynth.methods.bdd import bdd_circuit
+from semsynth.netlist import AND, Builder
+from semsynth.netlist.simulate import simulate
+from semsynth.refine.budget import Budget
+from semsynth.refine.chain import Chain
+from semsynth.refine.problem import Problem, Rows
+from semsynth.refine.race import race
+from semsynth.spec import Table
+
+temperatures = st.sampled_from([0.1, 0.5, 3.0])
+
+
+def chain_for(table, xor, seed, **limits):
+    return Chain(bdd_circuit(table, xor=xor), Problem(Rows.listed(table), xor, **limits), seed)
+
+
+@given(tables(max_inputs=8), st.booleans(), temperatures, seeds)
+def test_every_state_is_right_and_the_best_never_grows(table, xor, temperature, seed):
+    chain = chain_for(table, xor, seed)
+    for _ in range(5):
+        before = chain.best.size
+        chain.run(3e5, temperature)
+        assert is_right(chain.current, table)
+        assert is_right(chain.best, table)
+        assert chain.best.size <= before
+        assert chain.score == (0, chain.best.swept().size, chain.best.depth)
+        assert xor or (chain.current.tables == AND).all()
+
+
+@given(netlists(max_inputs=7, max_gates=60), temperatures, seeds)
+def test_depth_bound_holds_in_every_state(start, temperature, seed):
+    rows = pack(all_rows(start.num_inputs))
+    care = pack(np.ones((len(start.outputs), 1 << start.num_inputs), bool))
+    table = Table(rows, simulate(start, rows) & care, care, 1 << start.num_inputs)
+    chain = Chain(start, Problem(Rows.listed(table), deadlines=start.depth), seed)
+    for _ in range(5):
+        chain.run(2e5, temperature)
+        assert chain.current.depth <= start.depth
+        assert is_right(chain.current, table)
+
+
+@given(seeds, temperatures)
+def test_rows_outside_the_sample_stay_right(seed, temperature):
+    rare = set(np.random.default_rng(seed).integers(1 << 13, size=6).tolist())
+    table = table_of(lambda x: int(x in rare), 13)
+    chain = chain_for(table, True, seed)
+    chain.run(3e6, temperature)
+    assert is_right(chain.current, table)
+    assert is_right(chain.best, table)
+
+
+def test_the_sample_grows_when_every_row_matters():
+    table = Table.from_bits(np.random.default_rng(1).random((1, 1 << 12)) < 0.5)
+    chain = chain_for(table, False, 0)
+    start = chain.best.size
+    for _ in range(8):
+        chain.run(5e7, 0.15)
+    assert is_right(chain.best, table)
+    assert chain.best.size < 0.85 * start
+
+
+def test_a_late_circuit_works_its_way_down():
+    builder, literal = Builder(8), 1
+    for next_input in builder.inputs:
+        literal = builder.and_(literal, next_input)
+    table = table_of(lambda x: int(x == 255), 8)
+    problem = Problem(Rows.listed(table), deadlines=3)
+    best = race([builder.finish([literal])], problem, Budget.of(work=3e7))
+    assert (best.size, best.depth) == (7, 3)
+    assert is_right(best, table)
+
+
+@pytest.mark.parametrize(
+    ("function", "num_inputs", "num_outputs", "xor", "optimum"),
+    [
+        (lambda x: x.bit_count() & 1, 4, 1, False, 9),
+        (lambda x: x.bit_count(), 3, 2, False, 7),
+        (lambda x: x.bit_count(), 3, 2, True, 5),
+        (lambda x: int(x.bit_count() > 2), 5, 1, True, 9),
+        (lambda x: x >> 1 & 1 if x & 4 else x & 1, 3, 1, False, 3),
+        (lambda x: {0b100: 1, 0: 0}.get(x), 3, 1, True, 0),
+    ],
+)
+def test_known_optima_are_reached(function, num_inputs, num_outputs, xor, optimum):
+    table = table_of(function, num_inputs, num_outputs)
+    best = race(
+        [bdd_circuit(table, xor=xor)], Problem(Rows.listed(table), xor), Budget.of(work=3e8)
+    )
+    assert is_right(best, table)
+    assert best.size == optimum
+
+
+def test_a_tiny_circuit_leaves_most_of_its_budget():
+    table, budget = table_of(lambda x: x.bit_count(), 3, 2), Budget.of(work=1e11)
+    race([bdd_circuit(table, xor=True)], Problem(Rows.listed(table)), budget)
+    assert budget.left > 0.99e11
