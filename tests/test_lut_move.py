@@ -5,10 +5,15 @@ from support import is_right, seeds, table_of, tables
 
 from semsynth.luts.builder import tidied
 from semsynth.luts.starts import lut_starts
-from semsynth.refine.anneal import anneal
+from semsynth.refine.budget import Budget
 from semsynth.refine.chain import Chain
 from semsynth.refine.problem import Problem, Rows
+from semsynth.refine.race import race
 from semsynth.spec import Table
+
+
+def anneal(start, problem, work):
+    return race([start], problem, Budget.of(work=work))
 
 
 def shannon(table, num_pins=4):

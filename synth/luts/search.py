@@ -4,7 +4,7 @@ Annealed gates map to a better start mainly for large circuits, and to a worse o
 tables. So they get a small share of the budget, and then race the other starts.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from semsynth.luts.builder import tidied
 from semsynth.luts.devices import DEVICES, lut_count
@@ -13,16 +13,15 @@ from semsynth.luts.starts import lut_starts
 from semsynth.luts.wide import with_wide_muxes
 from semsynth.netlist import Netlist
 from semsynth.refine.budget import Budget
+from semsynth.refine.depth import Refine, default_depth
 from semsynth.refine.flatten import flatten_to
 from semsynth.spec import Table
 
-Refine = Callable[[Sequence[Netlist], Budget, int | None], Netlist]
-
 GATE_SHARE = 0.12
-NUM_RACERS = 8
-GOOD_SIZE = 3  # times the smallest start's size: larger starts rarely catch up
-MAPPED_GATES = 30_000  # in all; mapping takes 20 microseconds a gate
-FLATTENED_GATES = 3000  # in all; flattening takes 300
+MAPPED_GATES = 15_000  # in all, or else only the smallest start
+FLATTENING_WORK = 3e5  # for each gate
+FLATTENING_SHARE = 0.08  # of the budget, but within these numbers of gates:
+MIN_FLATTENED, MAX_FLATTENED = 500, 3000
 LEVELS_PER_SPARE = 6  # by default one level is spare, and one more for each of so many
 
 
@@ -42,13 +41,13 @@ def synthesize_luts(
     its own, and the device's wide multiplexers. `max_depth` may be "min" or "default".
     """
     starts = list(lut_starts(table, num_pins=num_pins)) if table else []
-    starts += _mapped(gate_starts, num_pins, max_depth)
+    starts += _mapped(gate_starts, num_pins, max_depth, budget, insist=max_depth != "default")
     bound = _bound(starts, max_depth)
     if budget.left:
-        # A LUT covers about half as many levels of gates as it has pins.
-        gates = refine(gate_starts, budget.part(GATE_SHARE), bound and bound * num_pins // 2 + 1)
+        gate_bound = bound and bound * (num_pins + 1) // 2  # the levels that LUTs usually cover
+        gates = refine(gate_starts, budget.part(GATE_SHARE), gate_bound)
         if gates.size <= MAPPED_GATES:
-            starts += _mapped([gates], num_pins, bound, insist=False)
+            starts += _mapped([gates], num_pins, bound, budget, insist=False)
 
     def rank(netlist: Netlist) -> tuple[int, int]:
         return 0 if bound is None else max(netlist.depth, bound), lut_count(netlist, device)
@@ -56,40 +55,39 @@ def synthesize_luts(
     best = min(starts, key=rank)
     if budget.left:
         # A start that is slightly late may yet work its way down.
-        others = [start for start in _good(starts, GOOD_SIZE) if start is not best]
-        others.sort(key=lambda start: (rank(start)[0] > rank(best)[0] + 1, start.size))
-        best = min(tidied(refine([best, *others][:NUM_RACERS], budget, bound)), best, key=rank)
+        racers = [start for start in starts if rank(start)[0] <= rank(best)[0] + 1]
+        best = min(tidied(refine(racers, budget, bound)), best, key=rank)
     if table and device and DEVICES[device].muxes:
         # Wide multiplexers are far quicker than LUTs, so only a bound that was asked for holds.
-        best = with_wide_muxes(
-            best, table, DEVICES[device], None if max_depth == "default" else bound
-        )
+        limit = None if max_depth == "default" else bound
+        best = with_wide_muxes(best, table, DEVICES[device], limit)
     return best
 
 
 def _mapped(
-    gate_starts: Sequence[Netlist], num_pins: int, max_depth: int | str | None, insist: bool = True
+    gate_starts: Sequence[Netlist],
+    num_pins: int,
+    max_depth: int | str | None,
+    budget: Budget,
+    *,
+    insist: bool,
 ) -> list[Netlist]:
     """Mappings of the smaller starts, and flatter ones of those that may be too deep.
 
-    Work is bounded, except that with `insist` a depth that was asked for is always tried for.
+    Work is bounded, except that `insist` flattens a start of any size if all are too deep.
     """
     aim = 0 if isinstance(max_depth, str) else max_depth
-    by_size = sorted(_good(gate_starts, 2 * GOOD_SIZE), key=lambda start: start.size)
+    by_size = sorted(gate_starts, key=lambda start: start.size)
     chosen = by_size[:1] + _affordable(by_size[1:], MAPPED_GATES - by_size[0].size)
     mappings = {start: map_to_luts(start, num_pins, aim) for start in chosen}
     late = [start for start in chosen if aim is not None and mappings[start].depth > aim]
     late[1:] = sorted(late[1:], key=lambda start: start.depth)
-    flattened = _affordable(late, FLATTENED_GATES)
-    if insist and not flattened and max_depth != "default" and len(late) == len(chosen):
+    num_gates = int(FLATTENING_SHARE * budget.left / FLATTENING_WORK)
+    flattened = _affordable(late, min(max(num_gates, MIN_FLATTENED), MAX_FLATTENED))
+    if insist and not flattened and len(late) == len(chosen):
         flattened = [min(late, key=lambda start: mappings[start].depth)]
     flat = [map_to_luts(flatten_to(start, 0, xor=True), num_pins, aim) for start in flattened]
     return [*mappings.values(), *flat]
-
-
-def _good(starts: Sequence[Netlist], factor: int) -> list[Netlist]:
-    smallest = min(start.size for start in starts)
-    return [start for start in starts if start.size <= factor * smallest]
 
 
 def _affordable(starts: Sequence[Netlist], num_gates: int) -> list[Netlist]:
@@ -107,5 +105,5 @@ def _bound(starts: Sequence[Netlist], max_depth: int | str | None) -> int | None
         return max_depth
     if max_depth == "min":
         return min(start.depth for start in starts)
-    least = min(start.depth for start in _good(starts, GOOD_SIZE))
+    least = default_depth(starts)
     return least + 1 + least // LEVELS_PER_SPARE  # about the usual flow's speed: see docs/fpga.md
