@@ -13,7 +13,7 @@ from semsynth.luts.starts import lut_starts
 from semsynth.luts.wide import with_wide_muxes
 from semsynth.netlist import Netlist
 from semsynth.refine.budget import Budget
-from semsynth.refine.depth import Refine, default_depth
+from semsynth.refine.depth import Refine
 from semsynth.refine.flatten import flatten_to
 from semsynth.spec import Table
 
@@ -103,7 +103,6 @@ def _affordable(starts: Sequence[Netlist], num_gates: int) -> list[Netlist]:
 def _bound(starts: Sequence[Netlist], max_depth: int | str | None) -> int | None:
     if not isinstance(max_depth, str):
         return max_depth
-    if max_depth == "min":
-        return min(start.depth for start in starts)
-    least = default_depth(starts)
-    return least + 1 + least // LEVELS_PER_SPARE  # about the usual flow's speed: see docs/fpga.md
+    least = min(start.depth for start in starts)
+    # The default is about as deep and as fast as the usual flow: see benchmarks/fpga.py.
+    return least if max_depth == "min" else least + 1 + least // LEVELS_PER_SPARE
