@@ -29,7 +29,7 @@ COLUMNS = ("table", "flow", "size", "levels", "mhz", "seconds")
 IWLS = [f"ex{number:02}" for number in range(0, 100, 5)]
 MCNC = """al2 alu4 b11 br2 clip dekoder ex1010 gary lin.rom m4 misex1 mytest newapla1 newcpla2
     newtpla1 pope.rom rd84 sex t3 test2""".split()  # noqa: SIM905
-PLACED = [*IWLS[1::3], *MCNC[1::3]]
+PLACED = [*IWLS[::3], *MCNC[::3]]
 
 # For each part: our flow, the flow that it is held against, and the ratio of sizes aimed at.
 PARTS = {

@@ -25,11 +25,12 @@ def test_the_search_is_right_under_any_options(table, choice, max_depth, effort)
 
 
 def test_depth_trades_against_size():
-    shallow, usual = (
-        semsynth.synthesize(MULTIPLIER, target="lut4", max_depth=depth, effort=0.2, prove=False)
-        for depth in ("min", "default")
+    least, default, unbounded = (
+        semsynth.synthesize(MULTIPLIER, target="lut4", max_depth=depth, effort=0.1, prove=False)
+        for depth in ("min", "default", "none")
     )
-    assert shallow.depth < usual.depth and usual.size < shallow.size
+    assert default.depth <= least.depth + 1 < unbounded.depth
+    assert unbounded.size < default.size < least.size
 
 
 def test_a_depth_out_of_reach_is_refused():
