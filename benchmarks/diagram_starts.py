@@ -3,12 +3,11 @@
 Usage: python benchmarks/diagram_starts.py
 """
 
-import csv
 import math
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import numpy as np
+import storage
 
 from semsynth.methods.bdd import bdd_starts
 from semsynth.methods.curves import curve_starts
@@ -18,11 +17,12 @@ from semsynth.methods.sparse import sparse_starts
 from semsynth.methods.xor_forms import xor_form_starts
 from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import errors
-from semsynth.refine.anneal import anneal
+from semsynth.refine.budget import Budget
 from semsynth.refine.problem import Problem, Rows
+from semsynth.refine.race import race
 from semsynth.spec import Table
 
-RESULTS = Path(__file__).parent / "results" / "diagram_starts.csv"
+RESULTS = storage.FOLDER / "diagram_starts.csv"
 WORK = 5e8
 
 Method = Callable[..., Iterator[Netlist]]
@@ -58,24 +58,23 @@ def annealed_size(method: Method, table: Table, xor: bool) -> int | None:
     start = next(method(table, xor=xor), None)
     if start is None:
         return None
-    netlist = anneal(start, Problem(Rows.listed(table), xor=xor), work=WORK)
+    netlist = race([start], Problem(Rows.listed(table), xor=xor), Budget.of(work=WORK))
     if errors(netlist, table).any():
         raise SystemExit(f"{method.__name__} led to a wrong circuit")
     return netlist.size
 
 
 def main() -> None:
-    with RESULTS.open("w", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["table", "start", "aig_bdd", "aig_start", "xaig_bdd", "xaig_start"])
-        for name, method, table in cases():
-            sizes = [
-                annealed_size(each, table, xor)
-                for xor in (False, True)
-                for each in (bdd_starts, method)
-            ]
-            writer.writerow([name, method.__name__, *sizes])
-            print(name, *sizes, flush=True)
+    rows = []
+    for name, method, table in cases():
+        sizes = {
+            f"{target}_{label}": annealed_size(each, table, target == "xaig")
+            for target in ("aig", "xaig")
+            for label, each in (("bdd", bdd_starts), ("start", method))
+        }
+        rows.append({"table": name, "start": method.__name__, **sizes})
+        print(*rows[-1].values(), flush=True)
+    storage.save(RESULTS, rows)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,12 @@ simulated on all rows. New rows replace old ones in the results, which gate_repo
 """
 
 import argparse
-import csv
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import storage
 from everyday import everyday_tables
 from gate_peer import best_result, usual_result
 
@@ -22,7 +22,7 @@ from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import errors
 from semsynth.spec import Spec
 
-RESULTS = Path(__file__).parent / "results" / "gates.csv"
+RESULTS = storage.FOLDER / "gates.csv"
 FLOWS = ("abc-10", "aig-10", "xaig-10", "abc-1", "aig-1", "dc2", "default")
 
 
@@ -40,7 +40,7 @@ def circuit(spec: Spec, flow: str) -> Netlist:
 
 def tables(data: Path) -> Iterator[tuple[Spec, dict[str, str]]]:
     """Each table with what is known of it. Every fourth of the contest's is kept out of tuning."""
-    for record in csv.DictReader((data / "iwls2022" / "records.csv").read_text().splitlines()):
+    for record in storage.load(data / "iwls2022" / "records.csv"):
         name = record["name"]
         part = "held-out" if int(name[2:]) % 4 == 3 else "tuning"
         facts = {"table": name, "family": record["family"], "part": part}
@@ -60,8 +60,7 @@ def main() -> None:
     options = parser.parse_args()
     git = ["git", "-C", Path(__file__).parent, "rev-parse", "--short", "HEAD"]
     revision = subprocess.run(git, capture_output=True, text=True).stdout.strip()
-    stored = options.results.read_text().splitlines() if options.results.exists() else []
-    rows = {(row["table"], row["flow"]): row for row in csv.DictReader(stored)}
+    rows = {(row["table"], row["flow"]): row for row in storage.load(options.results)}
     circuit(next(everyday_tables()), "xaig-1")  # loads the kernels
     for spec, facts in tables(options.data):
         if options.tables and not set(options.tables) & set(facts.values()):
@@ -77,10 +76,7 @@ def main() -> None:
             rows[facts["table"], flow] = {**facts, "flow": flow, **figures, "revision": revision}
             print(f"  {flow} {netlist.size}/{netlist.depth} {seconds:.1f}s", end="", flush=True)
         print()
-        with options.results.open("w", newline="") as file:
-            writer = csv.DictWriter(file, next(iter(rows.values())), lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rows[key] for key in sorted(rows))
+        storage.save(options.results, [rows[key] for key in sorted(rows)])
 
 
 if __name__ == "__main__":

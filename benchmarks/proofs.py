@@ -6,15 +6,16 @@ Usage: python benchmarks/proofs.py DATA [--tables o64 apex5 ...]
 """
 
 import argparse
-import csv
 import os
 from pathlib import Path
+
+import storage
 
 from semsynth.backends import Design, prove
 from semsynth.methods.covers import cover_starts
 from semsynth.spec.read import read
 
-RESULTS = Path(__file__).parent / "results" / "proofs.csv"
+RESULTS = storage.FOLDER / "proofs.csv"
 TABLES = [
     *("dc1", "pdc", "test2", "cordic", "cps", "mainpla", "veer-eh1-decode"),
     *("apex2", "seq", "apex1", "soar", "apex5", "ex4", "o64"),
@@ -51,10 +52,7 @@ def main() -> None:
     for name in options.tables:
         rows.append(measure(paths[name]))
         print(*rows[-1].values(), sep="\t")
-    with RESULTS.open("w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0], lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
+    storage.save(RESULTS, rows)
 
 
 if __name__ == "__main__":

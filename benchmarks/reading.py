@@ -4,7 +4,6 @@ Usage: python benchmarks/reading.py [--inputs 17 20]
 """
 
 import argparse
-import csv
 import io
 import resource
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import storage
 from intelhex import IntelHex
 
 from semsynth.spec import Cell, Spec, bus
@@ -24,7 +24,7 @@ from semsynth.spec.cells import number_cells
 from semsynth.spec.export import to_csv, to_pla
 from semsynth.spec.read import read
 
-RESULTS = Path(__file__).parent / "results" / "reading.csv"
+RESULTS = storage.FOLDER / "reading.csv"
 WIDTH = 8
 
 
@@ -110,11 +110,7 @@ def main() -> None:
                 pool.submit(generate, Path(folder, name), num_inputs).result()
                 rows.append(pool.submit(measure, Path(folder, name)).result())
                 print(*rows[-1].values())
-    RESULTS.parent.mkdir(exist_ok=True)
-    with RESULTS.open("w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0], lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
+    storage.save(RESULTS, rows)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ are measured, and rows already there are kept: --redo measures ours again.
 """
 
 import argparse
-import csv
 import json
 import re
 import subprocess
@@ -19,11 +18,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean
 
+import storage
+
 from semsynth.baselines.espresso import Espresso, NoCover
 from semsynth.spec.export import to_pla
 from semsynth.spec.read import read
 
-RESULTS = Path(__file__).parent / "results" / "wide.csv"
+RESULTS = storage.FOLDER / "wide.csv"
 COLUMNS = ("table", "flow", "limit_sec", "size", "depth", "seconds")
 DECODER = "veer-eh1-decode"
 
@@ -69,8 +70,9 @@ def main() -> None:
     paths = [*sorted(options.data.glob("mcnc/*.pla")), options.data / "real" / f"{DECODER}.pla"]
     paths = [path for path in paths if not options.tables or path.stem in options.tables]
     paths = [path for path in paths if read(path).num_inputs > 16]
-    stored = csv.DictReader(RESULTS.read_text().splitlines()) if RESULTS.exists() else []
-    rows = {(row["table"], row["flow"], int(row["limit_sec"])): row for row in stored}
+    rows = {
+        (row["table"], row["flow"], int(row["limit_sec"])): row for row in storage.load(RESULTS)
+    }
     ratios = []
     for path in paths:
         for flow in options.flows:
@@ -79,20 +81,13 @@ def main() -> None:
                 started = time.perf_counter()
                 values = *FLOWS[flow](path, options.seconds), f"{time.perf_counter() - started:.1f}"
                 rows[key] = dict(zip(COLUMNS, (*key, *values), strict=True))
-                _save([rows[key] for key in sorted(rows)])
+                storage.save(RESULTS, [rows[key] for key in sorted(rows)])
         sizes = {it: int(row["size"]) for it in FLOWS if (row := rows.get((path.stem, it, key[2])))}
         print(path.stem, *(f"{flow} {size}" for flow, size in sizes.items()), sep="\t", flush=True)
         if len(sizes) == len(FLOWS) and path.stem != DECODER:
             ratios.append(sizes["ours"] / sizes["abc"])
     if ratios:
         print(f"ours / abc on {len(ratios)} MCNC tables: {geometric_mean(ratios):.3f}")
-
-
-def _save(rows: list[dict]) -> None:
-    with RESULTS.open("w", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 FLOWS = {"ours": ours, "abc": abc}

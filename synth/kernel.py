@@ -16,6 +16,9 @@ from numba.extending import intrinsic
 
 from semsynth.bits import Words
 
+# The cast to a kernel's usual integer; numba's int() would keep an int32 or a uint32 as it is.
+integer: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls: it releases the GIL and is cached on disk."""
@@ -90,7 +93,7 @@ def lowest_bit(typing_context: Any, word: Any) -> Any:
 
 def random_state(*seeds: int) -> Words:
     """The state of a kernel's generator. Different `seeds` give independent streams."""
-    return np.random.SeedSequence(seeds).generate_state(1, np.uint64)
+    return np.asarray(np.random.SeedSequence(seeds).generate_state(1, np.uint64), np.uint64)
 
 
 @inlined

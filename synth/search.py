@@ -12,6 +12,8 @@ from semsynth.backends.equivalence import Budget as ProofBudget
 from semsynth.backends.files import StrPath
 from semsynth.backends.readback import Mismatch
 from semsynth.errors import InputError, LimitError
+from semsynth.luts.mapper import map_to_luts
+from semsynth.luts.search import synthesize_luts
 from semsynth.methods.starts import Starts, find_starts
 from semsynth.netlist import Builder, Netlist
 from semsynth.options import Options
@@ -70,6 +72,9 @@ def _load_kernels(num_pins: int) -> None:
             1, np.zeros((0, pins), np.int32), np.zeros(0, np.uint64), np.array([2], np.int32)
         )
         Chain(wire, Problem(rows))
+    if num_pins > 2:
+        builder = Builder(2)
+        map_to_luts(builder.finish([builder.and_(*builder.inputs)]), num_pins, 0)
 
 
 def _starts(spec: Spec, options: Options, monitor: Monitor, timed: Budget | None) -> Starts:
@@ -100,8 +105,6 @@ def _checked_start(path: StrPath, spec: Spec, options: Options) -> Netlist:
 def _shrunk(starts: list[Netlist], spec: Spec, options: Options, budget: Budget) -> Netlist:
     refine = _Refiner(spec, options)
     if options.num_pins > 2:
-        from semsynth.luts.search import synthesize_luts
-
         is_auto = options.method == "auto" and options.start is None
         return synthesize_luts(
             starts,

@@ -15,7 +15,19 @@ from semsynth.cli import main
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "semsynth"]
-ADDER = ".i 3\n.o 2\n.ilb a b c\n.ob carry sum\n001 01\n010 01\n100 01\n11- 10\n1-1 10\n-11 10\n111 01\n"
+ADDER = """\
+.i 3
+.o 2
+.ilb a b c
+.ob carry sum
+001 01
+010 01
+100 01
+111 01
+11- 10
+1-1 10
+-11 10
+"""
 
 
 @pytest.fixture(autouse=True)

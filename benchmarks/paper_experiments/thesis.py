@@ -12,8 +12,9 @@ from semsynth.compare.subject import Subject
 from semsynth.compare.trials import baseline_entries
 from semsynth.methods.semantic.sdps import sdps
 from semsynth.problems import problem as generate
-from semsynth.refine.anneal import anneal
+from semsynth.refine.budget import Budget
 from semsynth.refine.problem import Problem, Rows
+from semsynth.refine.race import race
 
 with (Path(__file__).parents[1] / "published/miller-2013.csv").open(newline="") as file:
     ROWS = list(csv.DictReader(file))
@@ -188,10 +189,10 @@ def future_work(lab: Lab) -> str:
     ):
         runs = [sdps(table, xor=False, **parameters) for table in tables]
         annealed = [
-            anneal(
-                run.netlist,
+            race(
+                [run.netlist],
                 Problem(Rows.listed(table), xor=False, deadlines=run.netlist.size),
-                work=ANNEALING_WORK,
+                Budget.of(work=ANNEALING_WORK),
             ).size
             for run, table in zip(runs, tables, strict=True)
         ]

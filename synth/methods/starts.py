@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from itertools import zip_longest
 
 from semsynth.errors import LimitError
 from semsynth.methods import SEMANTIC, STRUCTURAL, semantic
@@ -38,23 +39,25 @@ def find_starts(
         if found := list(_structural(method, spec.table, xor)):
             return Starts(found)
         raise LimitError(f"{spec.source}: the method {method} does not suit it; use --method auto")
-    found = []
-    for start in _all_starts(spec, xor):
-        found.append(start)
+    groups: list[list[Netlist]] = []
+    for starts in _all_methods(spec, xor):
+        if group := list(starts):
+            groups.append(group)
         if should_stop():
             break
-    return Starts(found)
+    # Each method's favourite comes before any method's second choice.
+    groups.sort(key=lambda group: group[0].size)
+    return Starts([start for rank in zip_longest(*groups) for start in rank if start is not None])
 
 
-def _all_starts(spec: Spec, xor: bool) -> Iterator[Netlist]:
+def _all_methods(spec: Spec, xor: bool) -> list[Iterator[Netlist]]:
+    """Each method's starts, not yet computed. The first method always has some."""
     if spec.is_wide:
         from semsynth.methods.wide import wide_starts
 
-        yield from wide_starts(spec, xor=xor, listed_starts=partial(_all_structural, xor=xor))
-    else:
-        yield from _all_structural(spec.table, xor)
-        yield from cover_starts(spec, xor=xor)
-        yield from sdps_starts(spec.table, xor=xor)
+        return [wide_starts(spec, xor=xor, listed_starts=partial(_all_structural, xor=xor))]
+    structural = [_structural(name, spec.table, xor) for name in STRUCTURAL]
+    return [*structural, cover_starts(spec, xor=xor), sdps_starts(spec.table, xor=xor)]
 
 
 def _all_structural(table: Table, xor: bool) -> Iterator[Netlist]:

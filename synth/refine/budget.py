@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import TypeVar
 
-Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 WORK_PER_SECOND = 1e9  # of one core, roughly: kernels weigh their steps to make it so
 SLICE_WORK = 5e7  # the most that a task should do between two looks at the budget

@@ -148,9 +148,9 @@ def _anneal(
 @inlined
 def _move_work(graph: Graph, opened: Opened, has_xor: bool) -> int:
     """About how many nanoseconds a move takes, by a fit to timings."""
-    per_divisor = 3.4 + 0.4 * graph.num_blocks + opened.num_divisors / 350 + 2 * has_xor
+    per_divisor = 4.2 + 0.5 * graph.num_blocks + opened.num_divisors / 300 + has_xor
     per_cone_gate = 6 + 1.5 * graph.num_blocks
-    return int(400 + opened.num_divisors * per_divisor + opened.cone_size * per_cone_gate)
+    return int(550 + opened.num_divisors * per_divisor + opened.cone_size * per_cone_gate)
 
 
 @inlined

@@ -10,7 +10,7 @@ import numpy as np
 
 from semsynth.bits import Words
 from semsynth.block import filled, load, nonzero_words, store, zero_blocks
-from semsynth.kernel import inlined
+from semsynth.kernel import inlined, integer
 from semsynth.refine.graph import (
     Graph,
     Ints,
@@ -66,10 +66,10 @@ class Opened(NamedTuple):
 
 @inlined
 def open_gate(graph: Graph, context: Context, position: int) -> Opened:
-    gate = np.int64(graph.order[position])
+    gate = integer(graph.order[position])
     cone_size, num_divisors = _split_nodes(graph, context, position)
     deadline = _find_care(graph, context, cone_size)
-    max_level = max(deadline, np.int64(graph.levels[gate]))
+    max_level = max(deadline, integer(graph.levels[gate]))
     if max_level < NO_DEADLINE // 2:
         num_shallow = 0
         for index in range(num_divisors):
@@ -113,7 +113,7 @@ def _find_care(graph: Graph, context: Context, cone_size: int) -> int:
             literal = graph.fanins[node, pin]
             context.literals[pin] = context.slots[at(literal >> 1)] ^ literal & 1
         context.slots[node] = 2 * (first_trial + index)
-        evaluate(graph, np.int64(graph.tables[node]), context.literals, first_trial + index)
+        evaluate(graph, integer(graph.tables[node]), context.literals, first_trial + index)
     deadline = NO_DEADLINE
     for output in range(len(graph.outputs)):
         node = at(graph.outputs[output] >> 1)
@@ -188,7 +188,7 @@ def close_gate(
 def _keep_alive(graph: Graph, context: Context, node: int) -> None:
     """Give a node one more reader, and if it had none, its fan-ins in turn."""
     context.stack[0] = node
-    height = np.int64(graph.readers[node] == 0)
+    height = integer(graph.readers[node] == 0)
     graph.readers[node] += 1
     while height:
         height -= 1
@@ -220,7 +220,7 @@ def _reorder(graph: Graph, context: Context, opened: Opened, num_new: int) -> No
         node = at(graph.order[at(index)])
         graph.order[at(count)] = node
         count += (context.distances[node] < 0) & (graph.readers[node] > 0)
-    for index in range(np.int64(graph.readers[opened.gate] == 0), opened.cone_size):
+    for index in range(integer(graph.readers[opened.gate] == 0), opened.cone_size):
         graph.order[at(count)] = context.cone[at(index)]
         count += 1
     graph.num_nodes[0] = count

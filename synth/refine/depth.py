@@ -22,10 +22,10 @@ def refine_within(
     """The smallest circuit found that keeps to `max_depth`, or else the shallowest."""
     if max_depth == "none":
         return refine(starts, budget, None)
-    starts = sorted(map(balance, starts), key=lambda start: start.size)
+    starts = [balance(start) for start in starts]
     bound = {"default": default_depth(starts), "min": 0}.get(str(max_depth), max_depth)
     assert isinstance(bound, int)
-    starts += _flattened(starts, bound, xor)
+    starts = [*_flattened(sorted(starts, key=lambda start: start.size), bound, xor), *starts]
     for _ in range(MAX_DESCENTS):
         least = min(start.depth for start in starts)
         if least <= bound or not budget.left:

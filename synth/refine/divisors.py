@@ -8,7 +8,7 @@ import numpy as np
 
 from semsynth.bits import Words
 from semsynth.block import WORDS_PER_BLOCK, load, nonzero_words
-from semsynth.kernel import inlined, lowest_bit, random_below
+from semsynth.kernel import inlined, integer, lowest_bit, random_below
 from semsynth.refine.graph import Graph, Ints, at, ones
 
 
@@ -33,7 +33,7 @@ def covering_divisors(
     block = next_block(graph, sets, rows, 0)
     wanted, count = load(sets, rows, block), 0
     for index in range(num_nodes):
-        literal = 2 * np.int64(at(nodes[at(index)]))
+        literal = 2 * integer(at(nodes[at(index)]))
         plain_fails = nonzero_words(wanted & ~ones(graph, literal, block)) != 0
         inverse_fits = nonzero_words(wanted & ~ones(graph, literal + 1, block)) == 0
         found[at(count)] = literal + plain_fails
@@ -79,7 +79,7 @@ def zero_on_some_row(
     for index in range(count):
         literal = literals[at(index)]
         found[at(kept)] = literal
-        kept += ~(np.int64(graph.values[at(literal >> 1), at(word)] >> bit) ^ literal) & 1
+        kept += ~(integer(graph.values[at(literal >> 1), at(word)] >> bit) ^ literal) & 1
     return kept
 
 

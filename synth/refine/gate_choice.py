@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import Words
-from semsynth.kernel import inlined, popcount, random_below
+from semsynth.kernel import inlined, integer, popcount, random_below
 from semsynth.netlist import FALSE
 from semsynth.refine.context import Context, Opened, new_gate
 from semsynth.refine.graph import Graph, at
@@ -20,8 +20,8 @@ LATE_PRICE = 1.2  # in gates, for each level past the deadline: so one level is 
 GUMBEL_NOISE = np.log(-np.log((np.arange(1024) + 0.5) / 1024))
 # These two are in temperatures. Operands that already have many readers are cheaper, so that the
 # others lose theirs and die. Low levels are cheaper, as they leave more divisors to other gates.
-READER_DISCOUNTS = 1.15 * np.log1p(np.arange(64))
-LEVEL_PRICE = 0.15
+READER_DISCOUNTS = 0.9 * np.log1p(np.arange(64))
+LEVEL_PRICE = 0.05
 
 ABSENT = 0  # the table of a step that is not taken
 
@@ -60,7 +60,7 @@ class Move(NamedTuple):
 def price_of(move: Move, outer: Step, inner: Step, last: int) -> float:
     graph, context, opened, _, random, temperature = move
     a, b, c = at(outer.operand >> 1), at(inner.operand >> 1), at(last >> 1)
-    has_outer, has_inner = np.int64(outer.table != ABSENT), np.int64(inner.table != ABSENT)
+    has_outer, has_inner = integer(outer.table != ABSENT), integer(inner.table != ABSENT)
     level = max(graph.levels[a], max(graph.levels[b], graph.levels[c]) + has_inner) + has_outer
     if level > opened.max_level:
         return np.inf
@@ -101,7 +101,7 @@ def offer(move: Move, outer: Step, inner: Step, last: int) -> None:
 def build(move: Move) -> tuple[int, int]:
     """Wire up the choice. Returns the literal that replaces the gate, and how many are new."""
     graph, parts = move.graph, move.choice.parts
-    literal, num_new = parts[LAST], np.int64(parts[OUTER] != ABSENT)
+    literal, num_new = parts[LAST], integer(parts[OUTER] != ABSENT)
     for step in (INNER, OUTER):
         table, operand, invert = parts[step], parts[step + 1], parts[step + 2]
         if table != ABSENT:

@@ -1,6 +1,6 @@
 """The move for two-input gates: solve one gate again, on its care rows, from any divisors.
 
-First it looks for a constant, a wire or a single gate that fits. Then, about half of the time,
+First it looks for a constant, a wire or a single gate that fits. Then, more often than not,
 it peels off an outer gate with one operand, and solves for the other operand in the same way.
 That regroups gates, or adds a redundant one that may let others go.
 """
@@ -11,7 +11,7 @@ import numpy as np
 
 from semsynth.bits import Words
 from semsynth.block import filled, folded, load, nonzero_words, store, zero_blocks
-from semsynth.kernel import inlined, random_below, random_fraction
+from semsynth.kernel import inlined, integer, random_below, random_fraction
 from semsynth.netlist import AND, FALSE, XOR
 from semsynth.refine.context import OFF, ON, Context, Opened, close_gate, has_room
 from semsynth.refine.divisors import (
@@ -25,12 +25,12 @@ from semsynth.refine.gate_choice import ABSENT, NO_STEP, Choice, Move, Step, bui
 from semsynth.refine.graph import Graph, Ints, at, ones
 
 # How often each part of the move is tried, as tuned for size at equal time.
-PEEL_CHANCE = 0.55
+PEEL_CHANCE = 0.5  # at temperature 0; it rises to certainty at temperature 1
 PEEL_XOR_CHANCE = 0.4  # that the outer gate is an XOR, where those are allowed
 OR_CHANCE = 0.3  # that one gate is sought in the opposite phase too
-XOR_DIVISORS = 20  # hashed in the average search: a search among more is made that much less often
+XOR_DIVISORS = 30  # hashed in the average search: a search among more is made that much less often
 XOR_GATE_FACTOR = 4  # how much more often it is made for what is now an XOR
-MAX_FIRST_OPERANDS = 6
+MAX_FIRST_OPERANDS = 12
 
 REST = 2  # the vector of GateSpace.sets after ON and OFF
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -67,14 +67,14 @@ def gate_move(
     temperature: float,
 ) -> None:
     move, gate = Move(graph, context, opened, space.choice, random, temperature), opened.gate
-    as_it_stands = Step(AND, np.int64(graph.fanins[gate, 0]), 0)
+    as_it_stands = Step(AND, integer(graph.fanins[gate, 0]), 0)
     stay = space.choice.price[0] = price_of(move, NO_STEP, as_it_stands, graph.fanins[gate, 1])
     for block in range(graph.num_blocks):
         store(space.sets, ON, block, load(context.care, ON, block))
         store(space.sets, OFF, block, load(context.care, OFF, block))
     outer = NO_STEP
     while _solve(move, space, outer) and outer.table == ABSENT:
-        if has_room(graph, 1) and random_fraction(random) < PEEL_CHANCE:
+        if has_room(graph, 1) and random_fraction(random) < PEEL_CHANCE * (1 + temperature):
             peels_xor = space.has_xor and random_fraction(random) < PEEL_XOR_CHANCE
             outer = _peel_xor(move, space) if peels_xor else _peel_and(move, space)
         if outer.table == ABSENT:
@@ -96,7 +96,7 @@ def _peel_and(move: Move, space: GateSpace) -> Step:
     count = zero_on_some_row(graph, space.covers, count, context.care, off, space.firsts, random)
     if count == 0:
         return NO_STEP
-    operand = np.int64(space.firsts[random_below(random, count)])
+    operand = integer(space.firsts[random_below(random, count)])
     for block in range(graph.num_blocks):
         store(space.sets, ON, block, load(context.care, on, block))
         store(space.sets, OFF, block, load(context.care, off, block) & ones(graph, operand, block))
@@ -107,7 +107,7 @@ def _peel_and(move: Move, space: GateSpace) -> Step:
 def _peel_xor(move: Move, space: GateSpace) -> Step:
     """An XOR with a fan-in, or with a fan-in of that. `sets` is inverted where it is 1."""
     graph, context, opened, _, random, _ = move
-    operand = np.int64(graph.fanins[opened.gate, random_below(random, 2)])
+    operand = integer(graph.fanins[opened.gate, random_below(random, 2)])
     if operand >> 1 >= graph.first_gate and random_below(random, 2):
         operand = graph.fanins[operand >> 1, random_below(random, 2)]
     for block in range(graph.num_blocks):
@@ -146,7 +146,7 @@ def _solve_and(move: Move, space: GateSpace, outer: Step, invert: int) -> None:
     num_firsts = zero_on_some_row(graph, space.covers, num_covers, sets, off, space.firsts, random)
     for tried in range(min(num_firsts, MAX_FIRST_OPERANDS)):
         pick = at(tried + random_below(random, num_firsts - tried))
-        first, space.firsts[pick] = np.int64(space.firsts[pick]), space.firsts[tried]
+        first, space.firsts[pick] = integer(space.firsts[pick]), space.firsts[tried]
         for block in range(graph.num_blocks):
             store(sets, REST, block, load(sets, off, block) & ones(graph, first, block))
         block = next_block(graph, sets, REST, 0)
@@ -155,7 +155,7 @@ def _solve_and(move: Move, space: GateSpace, outer: Step, invert: int) -> None:
             continue
         count = covering(graph, space.covers, num_covers, 1, sets, REST, block, space.seconds)
         for index in range(count):
-            offer(move, outer, Step(AND, first, invert), np.int64(space.seconds[index]))
+            offer(move, outer, Step(AND, first, invert), integer(space.seconds[index]))
 
 
 @inlined
@@ -171,14 +171,14 @@ def _solve_xor(move: Move, space: GateSpace, outer: Step) -> None:
     inversion = folded(near_care ^ far_care)
     target = folded(load(sets, ON, near) ^ load(sets, ON, far) & far_care)
     for index in range(1, opened.num_divisors):
-        a = 2 * np.int64(context.divisors[at(index)])
+        a = 2 * integer(context.divisors[at(index)])
         own = folded(ones(graph, a, near) & near_care ^ ones(graph, a, far) & far_care)
         space.hashes[at(index)] = own
         space.buckets[_bucket(space, own, inversion)] = index
         other = space.buckets[_bucket(space, own ^ target, inversion)]  # perhaps a stale entry
         mismatch = space.hashes[at(other)] ^ own ^ target
         if ((mismatch == 0) | (mismatch == inversion)) & (other > 0) & (other < index):
-            b, invert = 2 * np.int64(context.divisors[other]), np.int64(mismatch != 0)
+            b, invert = 2 * integer(context.divisors[other]), integer(mismatch != 0)
             if _xor_fits(graph, sets, a ^ invert, b):
                 offer(move, outer, Step(XOR, a, invert), b)
 

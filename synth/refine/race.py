@@ -19,8 +19,11 @@ from semsynth.refine.problem import Problem
 
 # Each round's share of the budget that is left.
 HEAT_SHARE, SEMIFINAL_SHARE, FINAL_SHARE = 0.06, 0.18, 0.5
+MAX_HEAT_SHARE = 0.25  # where starts are so large that the usual share would settle too few
+MIN_STARTS = 4
 # Where a cooling starts, as a multiple of the circuit's own temperature.
-COLD, WARM, HOT = 1.0, 1.8, 3.3
+COLD, WARM, HOT = 1.1, 2.0, 7.0
+LARGE = 300  # gates: beyond, a circuit has no time to recover from heat, so WARM and HOT fade
 LUT_HEAT = 0.6  # LUT networks melt sooner than gates
 FROZEN = 0.45  # where every cooling ends
 MAX_SIZE_RATIO = 4  # a start this much larger than the smallest does not catch up
@@ -34,11 +37,16 @@ class _Runner:
 
 
 def race(starts: Sequence[Netlist], problem: Problem, budget: Budget, *, seed: int = 0) -> Netlist:
-    """The best circuit found: the least late, then the smallest. Every start must be right."""
+    """The best circuit found: the least late, then the smallest. Every start must be right.
+
+    If the budget cannot try all starts, those that come first are preferred.
+    """
     state = _Race(problem, budget, seed)
     chains = state.shortlist(starts)
     while len(chains) > 2:
-        chains = state.round([_Runner(chain, WARM) for chain in chains], HEAT_SHARE)
+        needed = sum(_settling_work(chain.score[1]) for chain in chains) / (budget.left + 1)
+        share = min(MAX_HEAT_SHARE, max(HEAT_SHARE, needed))
+        chains = state.round([_Runner(chain, WARM) for chain in chains], share)
         chains = sorted(chains, key=_score)[: max(2, len(chains) // 2)]
     pairs = [_Runner(state.chain(it.best), heat) for it in chains for heat in (COLD, HOT)]
     chains = state.round(pairs, SEMIFINAL_SHARE)
@@ -55,7 +63,7 @@ def race(starts: Sequence[Netlist], problem: Problem, budget: Budget, *, seed: i
 
 def temperature(size: int, work: float) -> float:
     """Where a cold cooling starts. The fewer moves each gate gets, the less heat it can shed."""
-    return max(0.13, 0.3 * (150 / max(size, 20)) ** 0.4 * min(1.0, work / 2e9) ** 0.08)
+    return max(0.18, 0.3 * (150 / max(size, 20)) ** 0.4 * min(1.0, work / 2e9) ** 0.08)
 
 
 def _patience(size: int) -> float:
@@ -88,14 +96,15 @@ class _Race:
         return new_chain(start, self._problem, self._seed, next(self._serials))
 
     def shortlist(self, starts: Sequence[Netlist]) -> list[Chain]:
-        """The best start, and as many of the smallest others as the first heat can settle."""
+        """The best start, and as many others as the first heat can settle."""
         deadline = self._problem.deadlines
         first = min(starts, key=lambda start: (start.lateness(deadline), start.size))
         chosen, spare = {(first.size, first.depth): first}, HEAT_SHARE * self._budget.left
-        for start in sorted(starts, key=lambda start: start.size):
-            spare -= _settling_work(start.size)
-            if (spare > 0 or len(chosen) < 2) and start.size <= MAX_SIZE_RATIO * first.size:
-                chosen.setdefault((start.size, start.depth), start)
+        for start in starts:
+            if start.size <= MAX_SIZE_RATIO * first.size:
+                spare -= _settling_work(start.size)
+                if spare > 0 or len(chosen) < MIN_STARTS:
+                    chosen.setdefault((start.size, start.depth), start)
         chains = [self.chain(start) for start in chosen.values()]
         self.best, self._is_luts = chains[0], first.num_pins > 2
         return chains
@@ -129,12 +138,14 @@ class _Race:
         ]
 
     def _cool(self, runner: _Runner, budget: Budget, work: float) -> None:
-        chain, size = runner.chain, runner.chain.score[1]
+        chain, size = runner.chain, max(1, runner.chain.score[1])
         num_coolings = math.ceil(work / _cooling_work(size))
         for _ in range(num_coolings):
             own = temperature(size, work / num_coolings) * (LUT_HEAT if self._is_luts else 1)
+            heat = runner.heat ** min(1.0, LARGE / size)
             for step, done in budget.slices(work / num_coolings):
-                chain.run(step, own * runner.heat * (FROZEN / runner.heat) ** done)
+                # Lingering near the top helps, as structure forms there.
+                chain.run(step, own * heat * (FROZEN / heat) ** (done**1.5))
                 if chain.score < self._shown:
                     self._shown = chain.score
                     budget.monitor.report(*chain.score[1:])
