@@ -15,7 +15,7 @@ def render(design: Design) -> bytes:
         data += _number(2 * node - max(fanins)) + _number(max(fanins) - min(fanins))
     symbols = [f"i{index} {port.name}" for index, port in enumerate(ports.inputs)]
     symbols += [f"o{index} {port.name}" for index, port in enumerate(ports.outputs)]
-    return bytes(data + _lines([*symbols, "c", *header(design, "#")]))
+    return bytes(data + _lines([*symbols, "c", *header(design, "#", "-o {}.aig")]))
 
 
 def _lines(lines: list[str]) -> bytes:

@@ -55,7 +55,7 @@ def render(design: Design) -> bytes:
     lines = [
         f'"""The Amaranth component `{class_name(design)}`."""',
         "",  # Python would obey a `coding:` in a comment on the first two lines.
-        *header(design, "#", ports),
+        *header(design, "#", "-o {}.py", ports),
         "",
         f"from amaranth.hdl import {', '.join(used)}",
         "from amaranth.lib import wiring",

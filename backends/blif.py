@@ -25,7 +25,7 @@ def render(design: Design) -> bytes:
     inputs, outputs = ([port.name for port in group] for group in (ports.inputs, ports.outputs))
     names = [f"{prefix}0", *inputs, *(f"{prefix}{1 + gate}" for gate in range(netlist.size))]
     lines = [
-        *header(design, "#"),
+        *header(design, "#", "-o {}.blif"),
         f".model {design.identifier}",
         " ".join([".inputs", *inputs]),
         " ".join([".outputs", *outputs]),

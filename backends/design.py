@@ -21,6 +21,7 @@ class Design:
     command: str = ""
     stages: int = 0
     device: str | None = None
+    interrupted: bool = False
 
     @property
     def identifier(self) -> str:

@@ -24,7 +24,7 @@ def render(design: Design) -> bytes:
         f"{{rank=sink; {' '.join(f'o{index}' for index in range(spec.num_outputs))}}}",
     ]
     body = [f'digraph "{design.identifier}" {{', *(f"    {line};" for line in lines), "}", ""]
-    return "\n".join(header(design, "//") + body).encode()
+    return "\n".join(header(design, "//", "-o {}.dot") + body).encode()
 
 
 def gate_label(netlist: Netlist, gate: int) -> str:

@@ -43,7 +43,7 @@ def render(design: Design) -> bytes:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="monospace" font-size="12">',
         f"<title>{design.identifier}</title>",
-        f"<desc>{escape(''.join(header(design, '')).strip())}</desc>",
+        f"<desc>{escape(''.join(header(design, '', '-o {}.svg')).strip())}</desc>",
         f'<rect width="{width}" height="{height}" fill="white"/>',
         f'<g transform="translate({BORDER} {BORDER})">',
         *(f'<path d="{wire}" fill="none" stroke="#5b6b7b"/>' for wire in drawing.wires),

@@ -84,7 +84,7 @@ def render(design: Design) -> bytes:
     pins += [(port.name, _slice("outputs", spec.num_outputs, port)) for port in ports.outputs]
     how_many = counted(len(vectors), "input value")
     return _TEMPLATE.format(
-        header="\n".join(header(design, "//")),
+        header="\n".join(header(design, "//", "--testbench {}_tb.v")),
         coverage=f"This testbench tries {'all' if is_exhaustive else 'a sample of'} {how_many}",
         name=verilog.module_name(design),
         num_inputs=spec.num_inputs,

@@ -66,7 +66,7 @@ def render(design: Design) -> bytes:
     body += ["", *(f"assign {y} = {v};" for y, v in zip(targets, equations.outputs, strict=True))]
     waivers = _lint_waivers(design, ports, equations)
     lines = [
-        *header(design, "//", ports),
+        *header(design, "//", "-o {}.v", ports),
         "",
         *(f"// verilator lint_off {warning}" for warning in waivers),
         f"module {module_name(design)} (",

@@ -56,7 +56,7 @@ def render(design: Design) -> bytes:
     port_lines = [f"{port.name} : in {_type(port)}" for port in inputs]
     port_lines += [f"{port.name} : out {_type(port)}" for port in ports.outputs]
     lines = [
-        *header(design, "--", ports),
+        *header(design, "--", "-o {}.vhd", ports),
         "",
         "library ieee;",
         "use ieee.std_logic_1164.all;",

@@ -5,6 +5,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from semsynth.backends import read_netlist
@@ -19,7 +20,7 @@ def usual_result(spec: Spec) -> Netlist:
     with tempfile.TemporaryDirectory() as name:
         folder = _with_table(Path(name), spec)
         _abc(folder, "read_truth -xf table.truth; collapse; sop; strash; dc2; write dc2.aig", 120)
-        return read_netlist(folder / "dc2.aig", spec, xor=False)
+        return _circuit(folder / "dc2.aig", spec)
 
 
 def best_result(spec: Spec, seconds: float) -> Netlist:
@@ -29,7 +30,7 @@ def best_result(spec: Spec, seconds: float) -> Netlist:
         folder = _with_table(Path(name), spec)
 
         def smallest() -> tuple[Netlist, str]:
-            found = [(read_netlist(it, spec, xor=False), it.name) for it in folder.glob("*.aig")]
+            found = [(_circuit(it, spec), it.name) for it in folder.glob("*.aig")]
             return min(found, key=lambda it: it[0].size)
 
         def run_all(*scripts: str) -> None:
@@ -51,11 +52,14 @@ def best_result(spec: Spec, seconds: float) -> Netlist:
 
 
 def _with_table(folder: Path, spec: Spec) -> Path:
-    """Write the table so that ABC's ports come in the order of its columns."""
-    values = spec.table.bits()[1].reshape(-1, *[2] * spec.num_inputs)
-    lines = [(output.T.ravel()[::-1] + ord("0")).astype("uint8").tobytes() for output in values]
-    (folder / "table.truth").write_bytes(b"\n".join(lines) + b"\n")
+    lines = (spec.table.bits()[1][::-1, ::-1] + ord("0")).astype("uint8")
+    (folder / "table.truth").write_bytes(b"\n".join(map(bytes, lines)) + b"\n")
     return folder
+
+
+def _circuit(path: Path, spec: Spec) -> Netlist:
+    """ABC's ports are in the order of the file that it read."""
+    return read_netlist(path, replace(spec, source="table.truth"), xor=False)
 
 
 def _abc(folder: Path, script: str, limit_sec: float) -> None:

@@ -10,6 +10,7 @@ from semsynth.backends.files import StrPath
 from semsynth.netlist import Netlist
 from semsynth.options import Options, command_line
 from semsynth.spec import Spec
+from semsynth.spec.source import STANDARD_INPUT
 
 if TYPE_CHECKING:
     from amaranth.lib.wiring import Component
@@ -44,9 +45,14 @@ class Result:
     def design(self) -> backends.Design:
         spec, options, command = self.spec, self.options, ""
         if spec.reading is not None:
-            command = command_line(spec.source, {**spec.reading, **options.chosen()})
+            command = command_line(
+                "-" if spec.source == STANDARD_INPUT else spec.source,
+                {**spec.reading, **options.chosen()},
+            )
         name = options.name or PurePath(spec.source).stem
-        return backends.Design(spec, self.netlist, name, command, options.stages, options.device)
+        return backends.Design(
+            spec, self.netlist, name, command, options.stages, options.device, self.interrupted
+        )
 
     def prove(self, *, progress: Progress | None = None) -> None:
         """Prove the circuit's Verilog against the table."""

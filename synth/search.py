@@ -50,8 +50,9 @@ def search(spec: Spec, options: Options, monitor: Monitor) -> Result:
     netlist = _shrunk(starts.netlists, spec, options, budget)
     if isinstance(options.max_depth, int) and netlist.depth > options.max_depth:
         raise LimitError(
-            f"{spec.source}: no circuit within --max-depth {options.max_depth} was found; "
-            f"the shallowest has {netlist.depth} levels, so give --max-depth {netlist.depth} or min"
+            f"{spec.source}: no circuit within --max-depth {options.max_depth} was found; the "
+            f"shallowest has {netlist.depth} levels. Allow that many, give --max-depth min, or "
+            f"try {'more --effort or --time' if options.method == 'auto' else '--method auto'}"
         )
     accuracy = None if starts.accuracy == 1 else starts.accuracy
     return Result(spec, options, netlist, accuracy, monitor.stop.is_set(), monitor.history[:])
@@ -98,7 +99,10 @@ def _checked_start(path: StrPath, spec: Spec, options: Options) -> Netlist:
             spec, checking.Candidate(checking.load(path)), ProofBudget(options.proof_time)
         )
     except Mismatch as mismatch:
-        raise InputError(f"--start needs a circuit that is right. {mismatch}") from None
+        raise InputError(
+            f"--start needs a circuit that is right. {mismatch}\nIf the ports are only mixed up, "
+            "give them the table's names (in Yosys: write_blif, or write_aiger -symbols)."
+        ) from None
     return netlist
 
 

@@ -1,5 +1,6 @@
 """The main job, for Python."""
 
+from dataclasses import fields
 from typing import Any
 
 from semsynth import backends
@@ -17,6 +18,8 @@ def synthesize(spec: Spec, **options: Any) -> Result:
     """
     if not isinstance(spec, Spec):
         raise InputError(f"{spec!r} is not a table; for a file, pass semsynth.read(path)")
+    if unknown := options.keys() - (known := [field.name for field in fields(Options)]):
+        raise TypeError(f"synthesize() has no option {min(unknown)!r}; it has {', '.join(known)}")
     checked = Options(**options)
     if checked.prove:
         backends.warm_up()

@@ -83,7 +83,7 @@ def test_info():
         "unused inputs      spare",
         "constant outputs   lo = 0, free = don't-care",
         "duplicate outputs  p = q",
-        "The table omits none of the 8 input values.",
+        "The table covers all 8 input values.",
     ]
 
 

@@ -1,5 +1,6 @@
 """hdl_out/ holds what the examples give today, so a change in results shows in the diff."""
 
+import doctest
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,10 @@ def test_the_stored_hdl_is_current(tmp_path, name):
     for file in result.write(tmp_path / f"{name}.v", tmp_path / f"{name}.py"):
         stored = ROOT / "hdl_out" / Path(file.path).name
         assert file.text == stored.read_bytes(), "regenerate it with `make -B -C hdl_out`"
+
+
+def test_the_manuals_python_example_runs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    outcome = doctest.testfile("docs/commands.md", module_relative=False)
+    assert outcome.attempted > 0
+    assert outcome.failed == 0

@@ -96,9 +96,14 @@ def test_the_header_command_gives_the_same_bytes(folder):
         0.5,
     )
     command = Path("a.v").read_text().splitlines()[1].partition("with: ")[2]
-    assert command == "semsynth adder.pla --target aig --effort 0.5 --seed 3"
-    run(*shlex.split(command)[1:], "-o", "b.v")
-    assert Path("a.v").read_bytes() == Path("b.v").read_bytes()
+    assert command == "semsynth adder.pla --target aig --effort 0.5 --seed 3 -o adder.v"
+    run(*shlex.split(command)[1:])
+    assert Path("a.v").read_bytes() == Path("adder.v").read_bytes()
+
+
+def test_the_header_command_of_a_piped_table_reads_standard_input():
+    done = CliRunner().invoke(main, ["-", "-o", "-", "--name", "adder"], input=ADDER)
+    assert "with: semsynth - --name adder -o adder.v\n" in done.stdout
 
 
 def test_hash_seeds_do_not_change_the_output():
@@ -116,6 +121,7 @@ def test_hash_seeds_do_not_change_the_output():
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
+        (["chek", "adder.pla"], 2, "there is no command 'chek'; did you mean check?"),
         (["missing.pla"], 2, "missing.pla"),
         ([CASES / "on-off-conflict.pla"], 2, "line 6"),
         (["adder.pla", "-o", "nowhere/a.v"], 2, "there is no directory nowhere"),
@@ -158,6 +164,7 @@ def test_ctrl_c_proves_and_writes_the_best_so_far():
     assert done.returncode == 0, done.stderr
     assert "The search was interrupted" in done.stdout
     assert "Wrote     a.v (proven)" in done.stdout
+    assert "interrupted" in Path("a.v").read_text()
 
 
 def test_help_needs_no_heavy_library():

@@ -134,7 +134,7 @@ def test_the_note_on_omitted_rows():
         "The table omits 1 of the 4 input values; their outputs are taken as don't-care "
         "(--unlisted changes this)."
     )
-    assert describe_unlisted(spec_of(["- 1"])) == "The table omits none of the 2 input values."
+    assert describe_unlisted(spec_of(["- 1"])) == "The table covers all 2 input values."
     assert "about 1.030e+31 of the 2^130" in describe_unlisted(pairs_spec(65))
     rng = np.random.default_rng(0)
     tangle = ["".join(rng.choice([*"01", *"-" * 14], 80)) + " 1" for _ in range(300)]

@@ -49,7 +49,7 @@ def test_each_method_is_right_or_says_that_it_does_not_suit(method):
     except semsynth.LimitError as error:
         assert method in methods.STRUCTURAL
         assert method not in ("bdd", "arithmetic")
-        assert str(error) == f"table: the method {method} does not suit it; use --method auto"
+        assert str(error) == f"table: --method {method} finds no such structure in it; use auto"
 
 
 def test_no_effort_gives_the_methods_own_circuit():

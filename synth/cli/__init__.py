@@ -1,11 +1,13 @@
 """The `semsynth` command. Without a subcommand's name it runs the main job."""
 
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
 
-from semsynth.errors import SemsynthError
+from semsynth.errors import InputError, SemsynthError
 
 SUBCOMMANDS = ("check", "compare", "convert", "info", "sweep")
 
@@ -38,6 +40,9 @@ class _Commands(click.Group):
     ) -> click.Context:
         if args and args[0] in SUBCOMMANDS:
             return super().make_context(info_name, args, parent, **extra)
+        for name in get_close_matches(args[0] if args else "", SUBCOMMANDS, n=1, cutoff=0.75):
+            if args[0].isalpha() and not Path(args[0]).exists():
+                raise Failure(InputError(f"there is no command {args[0]!r}; did you mean {name}?"))
         from semsynth.cli.main_job import main_job
 
         lines = [f"  {name:9}{_subcommand(name).get_short_help_str(68)}" for name in SUBCOMMANDS]

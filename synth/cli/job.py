@@ -83,7 +83,8 @@ def _check_report(report: str, spec: Spec, others: Sequence[str]) -> None:
 
 @functools.cache  # so that it is said once
 def _announce_kernels() -> None:
-    click.echo("Compiling the search. This happens once, and takes a few seconds.", file=sys.stderr)
+    message = "Compiling the search for these options. This happens once, and takes up to 20 s."
+    click.echo(message, file=sys.stderr)  # which the live display, if any, has taken over
 
 
 def _prove_and_write(

@@ -49,7 +49,9 @@ def wide_method(
         limit = max(FIRST_ROWS, int(GROWTH * inputs.shape[1]))
         chosen = [np.hstack([old, new[:, :limit]]) for old, new in zip(chosen, more, strict=True)]
         too_large = chosen[0].shape[1] > MAX_ROWS or found.netlist.size > MAX_GATES
-        if too_large or not more[0].size or should_stop():
+        if should_stop():
+            raise LimitError(f"{spec.source}: {name} was stopped before it was exact; {advice}")
+        if too_large or not more[0].size:
             break
     raise LimitError(
         f"{spec.source}: {name} found no exact circuit from {inputs.shape[1]:,} sampled rows "

@@ -38,7 +38,9 @@ def find_starts(
     if method in STRUCTURAL:
         if found := list(_structural(method, spec.table, xor)):
             return Starts(found)
-        raise LimitError(f"{spec.source}: the method {method} does not suit it; use --method auto")
+        raise LimitError(
+            f"{spec.source}: --method {method} finds no such structure in it; use auto"
+        )
     groups: list[list[Netlist]] = []
     for starts in _all_methods(spec, xor):
         if group := list(starts):

@@ -23,7 +23,7 @@ from semsynth.refine.problem import Problem, Rows
 from semsynth.refine.sample import copy_row, find_wrong_row
 
 FIRST_SAMPLE_BLOCKS = 2
-MAX_WASTE = 0.3  # the share of work that may go into confirming and undoing batches
+MAX_WASTE = 0.6  # the share of work that may go into confirming and undoing batches
 REVIEW_WORK = 4e7  # between two looks at that share
 MAX_BATCH = 1000
 

@@ -43,7 +43,7 @@ def describe_unlisted(spec: Spec) -> str:
         else f"{1 << spec.num_inputs:,}"
     )
     if omitted == 0:
-        return f"The table omits none of the {total} input values."
+        return f"The table covers all {total} input values."
     taken = f"taken as {CELL_NAMES[spec.unlisted]} (--unlisted changes this)"
     if omitted is None:
         return f"Input values that the table omits, too costly to count, are {taken}."
