@@ -10,7 +10,7 @@ from semsynth.backends.files import StrPath
 from semsynth.netlist import Netlist
 from semsynth.options import Options, command_line
 from semsynth.spec import Spec
-from semsynth.spec.source import STANDARD_INPUT
+from semsynth.spec.source import STANDARD_INPUT, STANDARD_INPUT_NAME
 
 if TYPE_CHECKING:
     from amaranth.lib.wiring import Component
@@ -45,10 +45,8 @@ class Result:
     def design(self) -> backends.Design:
         spec, options, command = self.spec, self.options, ""
         if spec.reading is not None:
-            command = command_line(
-                "-" if spec.source == STANDARD_INPUT else spec.source,
-                {**spec.reading, **options.chosen()},
-            )
+            source = STANDARD_INPUT if spec.source == STANDARD_INPUT_NAME else spec.source
+            command = command_line(source, {**spec.reading, **options.chosen()})
         name = options.name or PurePath(spec.source).stem
         return backends.Design(
             spec, self.netlist, name, command, options.stages, options.device, self.interrupted

@@ -34,6 +34,12 @@ def test_outputs_share_terms():
 
 
 @needs_pyeda
+def test_a_zero_under_a_dont_care_holds():
+    cover = espresso.Espresso(spec_of(["11 1", "0- -", "01 0"])).cover()
+    assert meaning(cover)[0][1:] == "001"
+
+
+@needs_pyeda
 @given(specs())
 def test_espresso_covers_the_table_and_the_start_is_no_larger(spec):
     cover = espresso.Espresso(spec).cover()

@@ -16,7 +16,7 @@ from semsynth.spec import Cell, Spec
 
 TIME_LIMIT_SEC = 60
 MAX_CELLS = 1 << 23  # rows times columns
-MAX_EXCLUSIVE_INPUTS = 16
+MAX_RELISTED_INPUTS = 16
 POLL_SEC = 0.02
 INSTALL = 'CFLAGS="-O2 -Wno-error=incompatible-pointer-types" pip install pyeda'
 
@@ -115,9 +115,11 @@ def measured(cover: Spec) -> Baseline:
 
 
 def _as_sum(spec: Spec) -> Spec:
-    """Espresso knows no XOR of rows, so those are listed."""
-    if not spec.exclusive:
+    """List the table if Espresso would misread it: an XOR of rows, or a 0 under a don't-care."""
+    if spec.num_inputs > MAX_RELISTED_INPUTS:
+        if spec.exclusive:
+            raise NoCover(f"an XOR of rows is listed only up to {MAX_RELISTED_INPUTS} inputs")
         return spec
-    if spec.num_inputs > MAX_EXCLUSIVE_INPUTS:
-        raise NoCover(f"an XOR of rows is listed only up to {MAX_EXCLUSIVE_INPUTS} inputs")
-    return Spec.from_table(spec.table)
+    if spec.exclusive or (spec.covered(Cell.ZERO) & spec.covered(Cell.FREE)).any():
+        return Spec.from_table(spec.table)
+    return spec

@@ -45,12 +45,12 @@ def vendor_usage(verilog: str, top: str, device: str) -> Usage:
         synth_{device} -nobram -top {top}
         setattr -mod -unset keep_hierarchy
         flatten
-        tee -q -o stat.json stat -json {top}
+        tee -q -o stat.json stat -json -top {top}
         tee -q -o path.txt ltp {top}/w:* {" ".join(f"{top}/t:{kind}" for kind in sorted(kinds))}
     """
     try:
         with yosys.run(script, {"design.v": verilog.encode()}, MAX_SECONDS) as folder:
-            [module] = json.loads((folder / "stat.json").read_text())["modules"].values()
+            module = json.loads((folder / "stat.json").read_text())["design"]
             [levels] = re.findall(r"length=(-?\d+)", (folder / "path.txt").read_text())
     except TimeoutError:
         raise LimitError(f"synth_{device} did not finish in {MAX_SECONDS} s") from None

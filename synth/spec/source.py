@@ -12,7 +12,7 @@ from semsynth.errors import InputError
 from semsynth.spec.limits import MAX_FILE_BYTES
 
 STANDARD_INPUT = "-"
-STANDARD_INPUT = "stdin"  # its name in messages
+STANDARD_INPUT_NAME = "stdin"  # in messages
 ZIP_SIGNATURE = b"PK\x03\x04"  # how an .xlsx workbook starts
 _QUOTED_CHARACTERS = 40
 _CHUNK_BYTES = 1 << 20  # one read of the limit's size would reserve that much memory
@@ -37,7 +37,7 @@ class Source:
     def load(cls, path: str) -> "Source":
         """The file at `path`, or standard input for `-`."""
         piped = path == STANDARD_INPUT
-        name = STANDARD_INPUT if piped else path
+        name = STANDARD_INPUT_NAME if piped else path
         try:
             with nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as file:
                 chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
