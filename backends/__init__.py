@@ -3,23 +3,25 @@
 from semsynth.backends.amaranth_source import component
 from semsynth.backends.design import Design
 from semsynth.backends.files import check_writable, write_atomically
-from semsynth.backends.formats import SUFFIXES, render
-from semsynth.backends.importing import read_netlist
-from semsynth.backends.output import Written, check_destinations, write
+from semsynth.backends.formats import render
+from semsynth.backends.importing import read_luts, read_netlist
+from semsynth.backends.output import Written, check_destinations, for_disk, prepare, write
 from semsynth.backends.proof import Proof, prove, prove_texts
 from semsynth.backends.yosys import is_warm, warm_up
 
 __all__ = [
-    "SUFFIXES",
     "Design",
     "Proof",
     "Written",
     "check_destinations",
     "check_writable",
     "component",
+    "for_disk",
     "is_warm",
+    "prepare",
     "prove",
     "prove_texts",
+    "read_luts",
     "read_netlist",
     "render",
     "warm_up",

@@ -9,6 +9,7 @@ from semsynth.backends.keywords import VERILOG_KEYWORDS
 from semsynth.luts.devices import lut_count
 from semsynth.netlist import XOR, Netlist
 from semsynth.spec import Spec
+from semsynth.text import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,3 @@ class Design:
             if num_xors := int((netlist.tables == XOR).sum()):
                 size += f" ({num_xors} XOR)"
         return f"{size}, {counted(netlist.depth, 'level')}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

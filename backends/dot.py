@@ -2,8 +2,9 @@
 
 from semsynth.backends.design import Design
 from semsynth.backends.equations import Lut, used_pins
-from semsynth.backends.header import header, printable
+from semsynth.backends.header import header
 from semsynth.netlist import AND, Netlist
+from semsynth.text import printable
 
 
 def render(design: Design) -> bytes:

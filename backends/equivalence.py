@@ -26,6 +26,7 @@ from semsynth.backends.reference import (
     wanted_slices,
 )
 from semsynth.netlist import FALSE
+from semsynth.options import PROOF_SECONDS
 from semsynth.spec import Spec
 
 Point = NDArray[np.bool_]  # one input value
@@ -40,14 +41,13 @@ SLICE_INPUTS = 14  # 2 kB a value, which is long enough to hide Python's overhea
 SLICE_BITS = 1 << 30  # of all nodes together; a huge circuit gets shorter slices
 ONE_QUERY_SECONDS = 5.0
 CONFLICTS_PER_CASE = 20_000
-DEFAULT_SECONDS = 600.0
 
 
 @dataclass(frozen=True)
 class Budget:
     """A time limit that starts now, and someone to tell about progress."""
 
-    seconds: float = DEFAULT_SECONDS
+    seconds: float = PROOF_SECONDS
     progress: Progress | None = None
     start: float = field(default_factory=time.monotonic)
 

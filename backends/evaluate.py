@@ -19,6 +19,7 @@ Cell = dict[str, Any]
 
 ZERO, ONE, UNKNOWN = (FALSE, FALSE), (TRUE, TRUE), (FALSE, TRUE)
 _CONSTANTS: dict[Net, Value] = {"0": ZERO, "1": ONE, "x": UNKNOWN, "z": UNKNOWN}
+MAX_SKIPPED_BITS = 1 << 24  # below a memory's first address
 _REGISTER = "$_DFFE_PP_"  # rising edge, enable high
 
 
@@ -82,7 +83,10 @@ def _check_latency(
     cells: list[Cell], inputs: Sequence[Net], outputs: Sequence[Net], clocking: Clocking
 ) -> None:
     delays: dict[Net, set[int]] = {net: {0} for net in inputs}
+    longest: dict[Net, int] = {}  # from constants too, whose registers take as long to fill
     for cell in cells:
+        most = max((longest.get(net, 0) for net in _nets(cell, "input")), default=0)
+        longest |= dict.fromkeys(_nets(cell, "output"), most + (cell["type"] == _REGISTER))
         crossed = {delay for net in _nets(cell, "input") for delay in delays.get(net, ())}
         if cell["type"] == _REGISTER:
             pins = cell["connections"]
@@ -90,7 +94,9 @@ def _check_latency(
                 raise Mismatch("a register has another clock or enable")
             crossed = {delay + 1 for delay in crossed}
         delays |= dict.fromkeys(_nets(cell, "output"), crossed)
-    if wrong := {delay for net in outputs for delay in delays.get(net, ())} - {clocking.latency}:
+    found = {delay for net in outputs for delay in delays.get(net, ())}
+    found |= {longest[net] for net in outputs if longest.get(net, 0) > clocking.latency}
+    if wrong := found - {clocking.latency}:
         raise Mismatch(f"a path has {min(wrong)} registers instead of {clocking.latency}")
 
 
@@ -132,6 +138,8 @@ class _Logic:
             width, address_bits, offset = (
                 int(parameters[name], 2) for name in ("WIDTH", "ABITS", "OFFSET")
             )
+            if width * offset > MAX_SKIPPED_BITS:
+                raise Mismatch("it has a memory whose first address is negative or too large")
             bits, addresses = [UNKNOWN] * width * offset + constants("INIT"), pins["RD_ADDR"]
             return [
                 self.shifted(bits[bit::width], addresses[start:][:address_bits], 1, UNKNOWN)[0]

@@ -4,10 +4,11 @@ import textwrap
 
 import numpy as np
 
-from semsynth.backends.design import Design, counted
+from semsynth.backends.design import Design
 from semsynth.backends.ports import Interface, port_values
 from semsynth.backends.reference import wanted_at
 from semsynth.spec import Cell, Spec
+from semsynth.text import counted, printable
 
 LINE_WIDTH = 84
 MAX_EXAMPLE_LINES = 4
@@ -35,11 +36,6 @@ def header(
                 f"with {interface.enable} high."
             )
     return [f"{marker} {one_line(line)}" for line in lines]
-
-
-def printable(text: str) -> str:
-    """The text with its control characters spelt out, a newline as `\\n`."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def one_line(text: str) -> str:

@@ -1,6 +1,8 @@
 """Reads another tool's circuit as a `Netlist`, for the search to start from."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 
@@ -9,12 +11,37 @@ from semsynth.backends.matching import match
 from semsynth.backends.network import PARSERS, Cover, Network
 from semsynth.backends.readback import Mismatch
 from semsynth.errors import InputError
+from semsynth.luts.builder import LutBuilder
 from semsynth.netlist import Builder, Netlist
+from semsynth.netlist.truth import all_ones, pin_tables
 from semsynth.spec import Spec
 
 
 def read_netlist(path: StrPath, spec: Spec, *, xor: bool = True) -> Netlist:
     """A BLIF or AIGER file's gates, on the table's columns. Its function is not checked."""
+    builder = Builder(spec.num_inputs, xor=xor)
+    return builder.finish(_wired(_parsed(path), path, spec, partial(_build, builder)))
+
+
+def read_luts(path: StrPath, spec: Spec, num_pins: int) -> Netlist | None:
+    """The file's blocks as LUTs, if they fit and are more than two-input gates."""
+    network, builder = _parsed(path), LutBuilder(spec.num_inputs, num_pins)
+    if not 2 < max((len(cover.fanins) for cover in network.covers.values()), default=0) <= num_pins:
+        return None
+
+    def lut(cover: Cover, fanins: list[int]) -> int:
+        table = 0
+        for row in cover.rows:
+            term = all_ones(len(fanins))
+            for cell, ones in zip(row, pin_tables(len(fanins)), strict=True):
+                term &= {"1": ones, "0": ~ones, "-": term}[cell]
+            table |= term
+        return builder.lut(fanins, table) ^ cover.inverted
+
+    return builder.finish(_wired(network, path, spec, lut))
+
+
+def _parsed(path: StrPath) -> Network:
     source = os.fspath(path)
     parse = PARSERS.get(PurePath(path).suffix.lower())
     if parse is None:
@@ -23,19 +50,26 @@ def read_netlist(path: StrPath, spec: Spec, *, xor: bool = True) -> Netlist:
     if network.unsupported:
         line, what = network.unsupported
         raise InputError(f"it has {what}; only flat combinational logic is read", source, line)
+    return network
+
+
+def _wired(
+    network: Network, path: StrPath, spec: Spec, build: Callable[[Cover, list[int]], int]
+) -> list[int]:
+    """Build each block from its fan-ins' literals, and return those of the table's outputs."""
+    source = os.fspath(path)
     try:
         places = match(spec, *network.port_names)
     except Mismatch as error:
         raise InputError(str(error), source) from None
-    builder = Builder(spec.num_inputs, xor=xor)
     inputs = [network.inputs[place][1] for place in places.inputs]
     outputs = [network.outputs[place][1] for place in places.outputs]
-    literals = dict(zip(inputs, builder.inputs, strict=True))
+    literals = {net: 2 * (1 + column) for column, net in enumerate(inputs)}
     for net in _in_order(network, source):
         if net in network.covers:
             cover = network.covers[net]
-            literals[net] = _build(builder, cover, [literals[fanin] for fanin in cover.fanins])
-    return builder.finish([literals[net] for net in outputs])
+            literals[net] = build(cover, [literals[fanin] for fanin in cover.fanins])
+    return [literals[net] for net in outputs]
 
 
 def _in_order(network: Network, source: str) -> list[str]:

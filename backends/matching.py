@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from semsynth.backends import amaranth_source, blif, verilog
 from semsynth.backends.counterexample import listed
-from semsynth.backends.design import counted
 from semsynth.backends.ports import Port, bit_names, grouped, plain_word
 from semsynth.backends.readback import Mismatch
 from semsynth.errors import InputError
 from semsynth.spec import Spec
+from semsynth.text import counted
 
 _OUR_NAMINGS = verilog.NAMING, amaranth_source.NAMING, blif.NAMING
 
@@ -47,7 +47,7 @@ def match(
             _require_no_names_shared(side, columns, bits[side])
             found = list(range(len(columns)))
             # That format numbers its ports from the least significant, and so do its circuits.
-            if spec.source.endswith(".truth") and len(grouped(bits[side])) == len(found):
+            if spec.format == "truth" and len(grouped(bits[side])) == len(found):
                 found.reverse()
             pairs = [f"{name}={bits[side][at]}" for name, at in zip(columns, found, strict=True)]
             notes.append(f"The {side}s were matched by position: {listed(pairs)}.")

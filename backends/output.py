@@ -4,14 +4,16 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
 from semsynth.backends import testbench as testbench_writer
 from semsynth.backends.design import Design
-from semsynth.backends.equivalence import DEFAULT_SECONDS, Progress
+from semsynth.backends.equivalence import Progress
 from semsynth.backends.files import StrPath, check_writable, write_atomically
 from semsynth.backends.formats import FORMATS, format_of, render
 from semsynth.backends.proof import Proof, prove_texts
 from semsynth.errors import InputError
+from semsynth.options import PROOF_SECONDS
 from semsynth.spec import Spec
 
 STANDARD_OUTPUT = "-"
@@ -42,16 +44,27 @@ def check_destinations(
             check_writable(path, spec.source)
 
 
-def write(
+def write(design: Design, paths: Iterable[StrPath], **options: Any) -> list[Written]:
+    """`prepare` the files and put them on disk. If anything fails, no file changes."""
+    files = prepare(design, paths, **options)
+    write_atomically(for_disk(files))
+    return files
+
+
+def for_disk(files: Iterable[Written]) -> dict[StrPath, bytes]:
+    return {file.path: file.text for file in files if file.path != STANDARD_OUTPUT}
+
+
+def prepare(
     design: Design,
     paths: Iterable[StrPath],
     *,
     prove: bool = True,
     testbench: StrPath | None = None,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float = PROOF_SECONDS,
     progress: Progress | None = None,
 ) -> list[Written]:
-    """Write the design in each path's format. If anything fails, no file changes."""
+    """Render the design in each path's format, and prove the texts."""
     suffixes = {os.fspath(path): _suffix(os.fspath(path)) for path in paths}
     check_destinations(suffixes, design.spec, design.stages, testbench)
     texts = {suffix: render(design, suffix) for suffix in dict.fromkeys(suffixes.values())}
@@ -66,7 +79,6 @@ def write(
     if testbench:
         text = testbench_writer.render(design)
         files.append(Written(os.fspath(testbench), text, None, "a testbench; it was not run"))
-    write_atomically({file.path: file.text for file in files if file.path != STANDARD_OUTPUT})
     return files
 
 

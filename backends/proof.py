@@ -10,7 +10,6 @@ from semsynth.backends.circuit import Circuit
 from semsynth.backends.counterexample import digits_at, table_difference
 from semsynth.backends.design import Design
 from semsynth.backends.equivalence import (
-    DEFAULT_SECONDS,
     Budget,
     Progress,
     against_table,
@@ -20,6 +19,7 @@ from semsynth.backends.formats import FORMATS, render
 from semsynth.backends.ports import Interface, Port
 from semsynth.backends.readback import Mismatch, Module, Source, Unreadable, read_back
 from semsynth.errors import LimitError, SemsynthError
+from semsynth.options import PROOF_SECONDS
 from semsynth.spec import Spec
 
 
@@ -42,7 +42,7 @@ def prove(
     design: Design,
     suffix: str = ".v",
     *,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float = PROOF_SECONDS,
     progress: Progress | None = None,
 ) -> Proof:
     """Prove the design as written in one format. Raises `LimitError` after `seconds`."""
@@ -53,7 +53,7 @@ def prove(
 def prove_texts(
     texts: Sequence[tuple[Design, str, bytes]],
     *,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float = PROOF_SECONDS,
     progress: Progress | None = None,
 ) -> list[Proof]:
     """Prove many (design, suffix, text), which one run of Yosys reads. Any failure raises."""

@@ -4,8 +4,9 @@ from html import escape
 
 from semsynth.backends.design import Design
 from semsynth.backends.dot import gate_label
-from semsynth.backends.header import header, printable
+from semsynth.backends.header import header
 from semsynth.backends.layout import PIN_HEIGHT, Slot, place
+from semsynth.text import printable
 
 COLUMN_WIDTH = 100  # from one gate to the next, of which the wires have the rest
 GATE_WIDTH = 30

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from semsynth.backends import verilog
-from semsynth.backends.design import Design, counted
+from semsynth.backends.design import Design
 from semsynth.backends.header import header
 from semsynth.backends.ports import Port
 from semsynth.backends.reference import wanted_at, wanted_slices
 from semsynth.spec import Cell, Spec
+from semsynth.text import counted
 
 MAX_EXHAUSTIVE_INPUTS = 16
 SLICE_INPUTS = 8  # short masks, as their bits are picked one by one

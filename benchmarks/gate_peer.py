@@ -59,7 +59,7 @@ def _with_table(folder: Path, spec: Spec) -> Path:
 
 def _circuit(path: Path, spec: Spec) -> Netlist:
     """ABC's ports are in the order of the file that it read."""
-    return read_netlist(path, replace(spec, source="table.truth"), xor=False)
+    return read_netlist(path, replace(spec, format="truth"), xor=False)
 
 
 def _abc(folder: Path, script: str, limit_sec: float) -> None:

@@ -11,6 +11,7 @@ from semsynth import methods
 from semsynth.errors import InputError, flag
 
 TARGET_PINS = {"xaig": 2, "aig": 2, "lut4": 4, "lut6": 6}
+PROOF_SECONDS = 600.0
 MAX_STAGES = 64
 MAX_JOBS = 1024
 MAX_DEPTH = 1 << 20
@@ -33,7 +34,7 @@ class Options:
     jobs: int | None = None
     name: str | None = None
     prove: bool = True
-    proof_time: float = 600.0
+    proof_time: float = PROOF_SECONDS
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "target", self._checked_target())
@@ -49,6 +50,9 @@ class Options:
         for name in ("effort", "time", "proof_time"):
             if getattr(self, name) is not None:
                 _check_number(name, getattr(self, name), Real, 0, 1_000_000)
+        for name, value in list(vars(self).items()):
+            if isinstance(value, Integral) and not isinstance(value, int):  # such as NumPy's
+                object.__setattr__(self, name, int(value))
         if self.time is not None and self.effort != 1:
             raise InputError("--effort and --time both set the length of the search; give one")
         if self.start is not None and self.method != "auto":
@@ -99,7 +103,9 @@ class Options:
 
 def command_line(source: str, options: Mapping[str, object]) -> str:
     """The command for a table and keyword options. Files go without their directories."""
-    words = ["semsynth", PurePath(source).name]
+    file = PurePath(source).name
+    is_ambiguous = file.isalpha() or (file.startswith("-") and file != "-")  # a command or option?
+    words = ["semsynth", f"./{file}" if is_ambiguous else file]
     for name, value in options.items():
         if name == "start":
             value = PurePath(str(value)).name

@@ -1,6 +1,6 @@
 """A synthesised circuit, and what can be done with it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,6 @@ class Result:
     netlist: Netlist
     accuracy: float | None = None
     interrupted: bool = False
-    history: list[tuple[float, int, int]] = field(default_factory=list)  # seconds, size, depth
     proof: backends.Proof | None = None
 
     @property
@@ -56,11 +55,17 @@ class Result:
         """Prove the circuit's Verilog against the table."""
         self.proof = backends.prove(self.design, seconds=self.options.proof_time, progress=progress)
 
-    def write(
+    def write(self, *paths: StrPath, testbench: StrPath | None = None) -> list[backends.Written]:
+        """Write files in the formats that their suffixes name, proving their text first."""
+        files = self.prepare(*paths, testbench=testbench)
+        backends.write_atomically(backends.for_disk(files))
+        return files
+
+    def prepare(
         self, *paths: StrPath, testbench: StrPath | None = None, progress: Progress | None = None
     ) -> list[backends.Written]:
-        """Write files in the formats that their suffixes name, proving their text first."""
-        files = backends.write(
+        """What `write` would put on disk."""
+        files = backends.prepare(
             self.design,
             paths,
             prove=self.options.prove,

@@ -33,7 +33,7 @@ WORK_PER_SQUARED_GATE = 2.5e5
 USUAL_WORK = 6e9
 WORK_PER_LARGE_GATE = 2e6
 MAX_WORK = 4e10
-WINDOWS_SHARE = 0.25  # of the budget, for each attempt to get small enough to anneal whole
+WINDOWS_SHARE = 0.25  # of the budget, for trying to get small enough to anneal whole
 
 
 def search(spec: Spec, options: Options, monitor: Monitor) -> Result:
@@ -55,7 +55,7 @@ def search(spec: Spec, options: Options, monitor: Monitor) -> Result:
             f"try {'more --effort or --time' if options.method == 'auto' else '--method auto'}"
         )
     accuracy = None if starts.accuracy == 1 else starts.accuracy
-    return Result(spec, options, netlist, accuracy, monitor.stop.is_set(), monitor.history[:])
+    return Result(spec, options, netlist, accuracy, monitor.stop.is_set())
 
 
 def default_work(starts: Sequence[Netlist]) -> float:
@@ -80,19 +80,16 @@ def _load_kernels(num_pins: int) -> None:
 
 def _starts(spec: Spec, options: Options, monitor: Monitor, timed: Budget | None) -> Starts:
     if options.start is not None:
-        return Starts([_checked_start(options.start, spec, options)])
-    half = timed and timed.part(0.5)
-
-    def should_stop() -> bool:
-        return monitor.stop.is_set() or (half is not None and not half.left)
-
+        return Starts(_checked_start(options.start, spec, options))
+    should_stop = timed.part(0.5).is_over if timed else monitor.stop.is_set
     with threadpool_limits(1):  # the starts' matrices are small, and BLAS threads spin
         return find_starts(
             options.method, spec, xor=options.xor, seed=options.seed, should_stop=should_stop
         )
 
 
-def _checked_start(path: StrPath, spec: Spec, options: Options) -> Netlist:
+def _checked_start(path: StrPath, spec: Spec, options: Options) -> list[Netlist]:
+    """The file as gates, and for a LUT target also as the LUTs that it has, if any."""
     netlist = backends.read_netlist(path, spec, xor=options.xor)
     try:
         checking.check(
@@ -103,11 +100,14 @@ def _checked_start(path: StrPath, spec: Spec, options: Options) -> Netlist:
             f"--start needs a circuit that is right. {mismatch}\nIf the ports are only mixed up, "
             "give them the table's names (in Yosys: write_blif, or write_aiger -symbols)."
         ) from None
-    return netlist
+    luts = backends.read_luts(path, spec, options.num_pins)
+    return [netlist, luts] if luts else [netlist]
 
 
 def _shrunk(starts: list[Netlist], spec: Spec, options: Options, budget: Budget) -> Netlist:
-    refine = _Refiner(spec, options)
+    refine, max_depth = _Refiner(spec, options), options.max_depth or 0
+    if max_depth == "default" and options.start and starts[-1].num_pins == options.num_pins:
+        max_depth = starts[-1].depth
     if options.num_pins > 2:
         is_auto = options.method == "auto" and options.start is None
         return synthesize_luts(
@@ -117,12 +117,9 @@ def _shrunk(starts: list[Netlist], spec: Spec, options: Options, budget: Budget)
             budget,
             num_pins=options.num_pins,
             device=None if options.stages else options.device,
-            max_depth=None if options.max_depth == "none" else options.max_depth,
+            max_depth=None if max_depth == "none" else max_depth,
         )
-    max_depth = options.max_depth or 0
-    if max_depth == "default" and options.start is not None:
-        max_depth = starts[0].depth
-    elif max_depth == "default" and options.method != "auto" and not options.effort:
+    if max_depth == "default" and options.method != "auto" and not options.effort:
         return min(starts, key=lambda start: start.size)
     best = refine_within(starts, max_depth, refine, budget, xor=options.xor)
     builder = Builder(spec.num_inputs)  # folds any constant or twin that the last moves left
@@ -139,7 +136,6 @@ class _Refiner:
     def __call__(self, starts: Sequence[Netlist], budget: Budget, max_depth: int | None) -> Netlist:
         deadline, xor, seed = NO_DEADLINE if max_depth is None else max_depth, self._xor, self._seed
         best = min(starts, key=lambda start: (max(start.depth, deadline), start.size))
-        budget.monitor.history.clear()  # it may be of gates, and this of LUTs
         budget.monitor.report(best.size, best.depth)
         if not budget.left or not best.size:
             return best

@@ -6,8 +6,9 @@ from pathlib import PurePath
 from typing import Any
 
 from semsynth.backends import Proof, checking
-from semsynth.backends.equivalence import DEFAULT_SECONDS, Budget
+from semsynth.backends.equivalence import Budget
 from semsynth.backends.readback import READ_COMMANDS, Mismatch, Source
+from semsynth.options import PROOF_SECONDS
 from semsynth.spec import Spec
 from semsynth.spec.read import read
 
@@ -20,7 +21,7 @@ def assert_equivalent(
     ports: Mapping[str, str] | None = None,
     stages: int = 0,
     device: str | None = None,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float = PROOF_SECONDS,
 ) -> Proof:
     """Prove that `netlist` does what `reference` asks, or fail with a counterexample.
 

@@ -215,3 +215,17 @@ def test_components_are_held_to_tables_and_to_netlists(tmp_path):
         assert_equivalent(Adder(), reference)
         with pytest.raises(AssertionError, match="expected  s=3'b000\n  actual    s=3'b001"):
             assert_equivalent(Adder(carry=1), reference)
+
+
+def test_registers_fed_by_constants_count_towards_the_latency(tmp_path):
+    (table := tmp_path / "wire.pla").write_text(".i 1\n.o 1\n.ilb a\n.ob y\n1 1\n")
+    (path := tmp_path / "slow.v").write_text("""
+        module slow (input clk, input en, input a, output y);
+            reg held = 0;
+            reg [3:0] awake = 0;
+            always @(posedge clk) if (en) {held, awake} <= {a, awake[2:0], 1'b1};
+            assign y = held & awake[3];
+        endmodule
+    """)
+    with pytest.raises(AssertionError, match="a path has 4 registers instead of 1"):
+        assert_equivalent(path, table, stages=1)

@@ -106,6 +106,30 @@ def test_the_header_command_of_a_piped_table_reads_standard_input():
     assert "with: semsynth - --name adder -o adder.v\n" in done.stdout
 
 
+def test_baselines_of_the_widest_tables_do_not_stop_the_report():
+    Path("wide.pla").write_text(f".i 16384\n.o 1\n1{'-' * 16383} 1\n")
+    assert run("wide.pla", "--no-prove", "--report", "r.json").exit_code == 0
+    assert json.loads(Path("r.json").read_text())["baselines"]["dnf"]["size"] is None
+
+
+def test_control_characters_do_not_reach_the_terminal():
+    Path("odd.pla").write_text(".i 1\n.o 1\n.ob y\x1b[2J\n.type fr\n1 1\n- 0\n")
+    done = CliRunner().invoke(main, ["odd.pla"], color=True)
+    assert done.exit_code == 2
+    assert "\x1b" not in done.output
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_progress_shows_on_a_terminal_and_not_in_a_pipe():
+    command = [*COMMAND, "adder.pla", "--no-prove"]
+    assert b"\x1b" not in subprocess.run(command, capture_output=True, check=True).stderr
+    ours, theirs = os.openpty()
+    subprocess.run(command, stderr=theirs, check=True, env={**os.environ, "TERM": "xterm"})
+    assert b"size 5, depth" in os.read(ours, 1 << 16)
+    os.close(ours)
+    os.close(theirs)
+
+
 def test_hash_seeds_do_not_change_the_output():
     first, second = (
         subprocess.check_output(
@@ -147,11 +171,10 @@ def test_ctrl_c_proves_and_writes_the_best_so_far():
         import os
         from semsynth.cli import main
         from semsynth.refine.budget import Monitor
-        report, sent = Monitor.report, []
+        reports = []
         def report_and_interrupt(self, *sizes):
-            report(self, *sizes)
-            if len(self.history) > 1 and not sent:
-                sent.append(True)
+            reports.append(sizes)
+            if len(reports) == 3:
                 os.killpg(0, {int(signal.SIGINT)})
         Monitor.report = report_and_interrupt
         main()

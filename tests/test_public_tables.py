@@ -1,12 +1,16 @@
 """The whole job, proof included, on tables that were made to trip it or that others wrote."""
 
+import csv
+import re
 from pathlib import Path
 
 import pytest
 
 import semsynth
+from semsynth.testing import assert_equivalent
 
 CASES = Path(__file__).parent / "cases"
+RECORDS = Path(__file__).parents[1] / "benchmarks" / "records"
 GATES = {
     "all-dont-care.pla": 1,
     "constant-outputs.pla": 0,
@@ -42,3 +46,14 @@ def test_mcnc_tables_of_up_to_16_inputs_are_proven(shared, batch):
     results = [semsynth.synthesize(spec, effort=0.005) for spec in specs if spec.num_inputs <= 16]
     assert len(results) > 20
     assert all(result.proven for result in results)
+
+
+@pytest.mark.parametrize("path", sorted(RECORDS.glob("*.v")), ids=lambda path: path.stem)
+def test_the_kept_circuits_are_right_and_below_the_records(shared, path):
+    (name, target), tables = path.stem.split("_"), shared / "data" / "iwls2022"
+    rows = csv.DictReader((tables / "records.csv").read_text().splitlines())
+    record = next(int(row[f"best_{target}"]) for row in rows if row["name"] == name)
+    logic = re.sub("//.*", "", path.read_text())
+    assert len(re.findall("[&|^]", logic)) < record
+    assert target == "xaig" or "^" not in logic
+    assert_equivalent(path, tables / f"{name}.truth")

@@ -18,7 +18,7 @@ from semsynth.methods.semantic.complete import completed
 from semsynth.methods.semantic.functions import FUNCTION_SETS, MUX
 from semsynth.methods.semantic.gsgp import block_variables
 from semsynth.methods.semantic.sdps import sdps, sdps_starts
-from semsynth.netlist import AND
+from semsynth.netlist import AND, Builder
 from semsynth.problems import problem
 from semsynth.spec import Table
 
@@ -206,3 +206,9 @@ def test_bad_parameters_and_tables_are_refused():
     rows = pack(np.ones((1, 1 << 17), bool))
     with pytest.raises(LimitError, match=r"^131,072 rows are too many for a stochastic method"):
         method("sgp+")(Table(rows, rows, rows, 1 << 17))
+
+
+def test_completion_takes_thousands_of_one_hot_rows():
+    wanted = (np.arange(2400) % 2 == 1)[None]
+    table = Table.from_bits(wanted, inputs=np.eye(2400, dtype=bool))
+    assert is_right(completed(Builder(2400).finish([0]), table, xor=True), table)

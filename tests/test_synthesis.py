@@ -100,6 +100,26 @@ def test_a_start_is_continued_and_never_grows(tmp_path, suffix):
     assert truth_strings(again.netlist) == truth_strings(first.netlist)
 
 
+def test_a_start_of_luts_never_grows(tmp_path):
+    first = quickly(SQUARES, target="lut4", effort=0.3)
+    first.write(path := tmp_path / "first.blif")
+    again = quickly(SQUARES, target="lut4", start=path, effort=0)
+    assert again.size <= first.size
+    assert is_right(again.netlist, SQUARES.table)
+
+
+@pytest.mark.parametrize("jobs", [1, 3, 6, 8])
+@pytest.mark.parametrize("target", ["xaig", "lut4"])
+def test_a_timed_search_ends_on_any_number_of_threads(jobs, target):
+    result = quickly(SQUARES, effort=1, time=0.3, jobs=jobs, target=target)
+    assert is_right(result.netlist, SQUARES.table)
+
+
+def test_numpy_integers_are_integers():
+    with pytest.raises(semsynth.LimitError, match="within --max-depth 1"):
+        quickly(SQUARES, target="lut4", max_depth=np.int64(1), seed=np.int32(1))
+
+
 def test_a_wrong_start_is_refused(tmp_path):
     other = Spec.from_table(table_of(lambda x: x * x % 61 ^ (x == 9), 6, 6))
     quickly(other, effort=0).write(tmp_path / "other.blif")
@@ -115,12 +135,13 @@ def test_a_stopped_search_still_gives_a_right_circuit():
     assert is_right(result.netlist, SQUARES.table)
 
 
-def test_a_circuit_too_large_to_anneal_whole_still_shrinks():
-    table = Table.from_bits(np.random.default_rng(0).random((6, 1 << 12)) < 0.5)
+def test_a_circuit_too_large_to_anneal_whole_still_shrinks(monkeypatch):
+    monkeypatch.setattr("semsynth.search.MAX_WHOLE_GATES", 500)
+    monkeypatch.setattr("semsynth.search.race", None)
+    table = Table.from_bits(np.random.default_rng(0).random((4, 1 << 10)) < 0.5)
     start, annealed = (
         quickly(Spec.from_table(table), method="bdd", effort=effort) for effort in (0, 0.05)
     )
-    assert start.size > 4000
     assert annealed.size < start.size
     assert is_right(annealed.netlist, table)
 

@@ -7,6 +7,8 @@ from semsynth.spec import Cell, Spec
 
 __all__ = ["Baseline", "Baselines", "start"]
 
+MAX_DIGITS = 4000  # Python refuses to print or parse much longer integers
+
 
 class Baselines:
     """The baselines of one table, while Espresso works on them in the background."""
@@ -18,6 +20,9 @@ class Baselines:
     def result(self, wait_sec: float | None = None) -> dict[str, Baseline]:
         """All three. Espresso gets at most `wait_sec` more (default: until its time limit)."""
         forms = {"dnf": canonical(self._spec, Cell.ONE), "cnf": canonical(self._spec, Cell.ZERO)}
+        for name, form in forms.items():
+            if form.size and form.size >= 10**MAX_DIGITS:
+                forms[name] = Baseline(reason=f"it has more than 10^{MAX_DIGITS} gates")
         try:
             return {"espresso": measured(self._espresso.cover(wait_sec)), **forms}
         except NoCover as error:

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from semsynth.errors import InputError, SemsynthError
+from semsynth.text import printable_lines
 
 SUBCOMMANDS = ("check", "compare", "convert", "info", "sweep")
 
@@ -18,7 +19,7 @@ def _subcommand(name: str) -> click.Command:
 
 class Failure(click.ClickException):
     def __init__(self, error: SemsynthError) -> None:
-        super().__init__(str(error))
+        super().__init__(printable_lines(str(error)))
         self.exit_code = error.exit_status  # type: ignore[misc]
 
 

@@ -5,6 +5,8 @@ from typing import Any
 import click
 
 from semsynth.cli.reading import reading_options
+from semsynth.options import PROOF_SECONDS, Options
+from semsynth.text import printable, printable_lines
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> Any:
@@ -35,9 +37,9 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
 @click.option("--device", metavar="FAMILY", help="The netlist holds this FPGA family's primitives.")
 @click.option(
     "--proof-time",
-    type=click.FloatRange(min=0, min_open=True),
+    default=PROOF_SECONDS,
     metavar="SECONDS",
-    help="Give up after this long.  [default: 600]",
+    help=f"Give up after this long. Default: {PROOF_SECONDS:g}.",
 )
 @reading_options
 def check(
@@ -47,7 +49,7 @@ def check(
     renames: dict[str, str],
     stages: int,
     device: str | None,
-    proof_time: float | None,
+    proof_time: float,
     reading: dict[str, Any],
 ) -> None:
     """Prove a Verilog, BLIF or AIGER netlist against a table.
@@ -60,23 +62,23 @@ def check(
       semsynth check decoder.pla decoder.v
       semsynth check sbox.hex aes.v --top sbox --map x=byte_in --map y=byte_out
     """
-    from semsynth.backends import checking, is_warm, warm_up
-    from semsynth.backends.equivalence import DEFAULT_SECONDS, Budget
+    from semsynth.backends import checking
+    from semsynth.backends.equivalence import Budget
     from semsynth.backends.readback import Mismatch
+    from semsynth.cli.progress import start_yosys
     from semsynth.spec.read import read
 
-    warm_up()
+    seconds = Options(proof_time=proof_time).proof_time
     table = read(spec, **reading)
     candidate = checking.Candidate(checking.load(netlist, top, device), renames, stages)
     for note in table.notes:
-        click.echo(note, err=True)
-    if not is_warm():
-        click.echo("Compiling Yosys. This happens once, and can take a minute.", err=True)
+        click.echo(printable(note), err=True)
+    start_yosys()
     try:
-        proof = checking.check(table, candidate, Budget(proof_time or DEFAULT_SECONDS))
+        proof = checking.check(table, candidate, Budget(seconds))
     except Mismatch as mismatch:
-        click.echo(mismatch)
+        click.echo(printable_lines(str(mismatch)))
         raise SystemExit(mismatch.exit_status) from None
     for note in proof.notes:
-        click.echo(note, err=True)
+        click.echo(printable(note), err=True)
     click.echo(f"{netlist} implements {table.source}: proven by {proof.method}.")

@@ -45,7 +45,7 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
     help="Runs of each method, from --seed on.",
 )
 @click.option("--rows", type=click.IntRange(1), help="Sample so many rows of each problem.")
-@search_options(without="method")
+@search_options(without=("method", "start"))
 @reading_options
 def compare(
     specs: tuple[str, ...],

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from semsynth.cli.reading import reading_options
+from semsynth.text import printable
 
 
 @click.command()
@@ -56,9 +57,9 @@ def info(path: str, reading: dict[str, Any]) -> None:
     fields["duplicate outputs"] = _listed([" = ".join(names) for names in found.duplicate_outputs])
     margin = max(map(len, fields))
     for label, text in fields.items():
-        click.echo(f"{label:{margin}}  {text}")
+        click.echo(f"{label:{margin}}  {printable(text)}")
     for note in spec.notes:
-        click.echo(note)
+        click.echo(printable(note))
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from semsynth import backends, baselines
-from semsynth.cli.progress import interrupt_stops, live_display
+from semsynth.cli.progress import interrupt_stops, live_display, start_yosys
 from semsynth.cli.summary import summary
 from semsynth.errors import InputError
 from semsynth.options import Options
@@ -48,9 +48,7 @@ def run_job(
         if report:
             _check_report(report, spec, [*outputs, testbench or "-"])
     if options.prove:
-        if not backends.is_warm():
-            click.echo("Compiling Yosys. This happens once, and can take a minute.", err=True)
-        backends.warm_up()
+        start_yosys()
     espresso = baselines.start(spec)
     try:
         with stage("loading"), interrupt_stops(monitor):
@@ -60,17 +58,21 @@ def run_job(
             with stage("searching"), interrupt_stops(monitor), on_compile(_announce_kernels):
                 result = search(spec, options, monitor)
             with stage("proving"):
-                files = _prove_and_write(result, outputs, testbench, monitor)
-            with stage("waiting for Espresso"), interrupt_stops(monitor):
-                sizes = espresso.result(0 if result.interrupted else ESPRESSO_GRACE_SEC)
+                files = _proven_files(result, outputs, testbench, monitor)
+            with stage("waiting for Espresso"):
+                try:
+                    sizes = espresso.result(0 if result.interrupted else ESPRESSO_GRACE_SEC)
+                except KeyboardInterrupt:
+                    sizes = espresso.result(0)
     finally:
         espresso.cancel()
+    contents = backends.for_disk(files)
     if report:
-        backends.write_atomically({report: json_report(result, sizes, seconds).encode()})
-    for file in files:
-        if file.path == "-":
-            click.echo(file.text, nl=False)
-    click.echo(summary(result, sizes, files, sum(seconds.values())), err="-" in outputs)
+        contents[report] = json_report(result, sizes, seconds).encode()
+    backends.write_atomically(contents)
+    printed = [file.text for file in files if file.path == "-"]
+    click.echo(b"".join(printed), nl=False)
+    click.echo(summary(result, sizes, files, sum(seconds.values())), err=bool(printed))
 
 
 def _check_report(report: str, spec: Spec, others: Sequence[str]) -> None:
@@ -87,7 +89,7 @@ def _announce_kernels() -> None:
     click.echo(message, file=sys.stderr)  # which the live display, if any, has taken over
 
 
-def _prove_and_write(
+def _proven_files(
     result: Result, outputs: Sequence[str], testbench: str | None, monitor: Monitor
 ) -> list[backends.Written]:
     def progress(done: float) -> None:
@@ -95,4 +97,4 @@ def _prove_and_write(
 
     if result.options.prove and not outputs:
         result.prove(progress=progress)
-    return result.write(*outputs, testbench=testbench, progress=progress)
+    return result.prepare(*outputs, testbench=testbench, progress=progress)

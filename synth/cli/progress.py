@@ -7,7 +7,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import click
+
+from semsynth import backends
 from semsynth.refine.budget import Monitor
+
+
+def start_yosys() -> None:
+    """Set Yosys going in the background, and say so if that will take long."""
+    if not backends.is_warm():
+        click.echo("Compiling Yosys. This happens once, and can take a minute.", err=True)
+    backends.warm_up()
 
 
 @contextmanager
@@ -25,7 +35,7 @@ def live_display(monitor: Monitor) -> Iterator[None]:
     spinner = Spinner("dots")
 
     def line() -> Table:
-        best = "size {1:,}, depth {2}".format(*monitor.history[-1]) if monitor.history else ""
+        best = "size {:,}, depth {}".format(*monitor.best) if monitor.best else ""
         stage = (
             "Stopping" if monitor.stop.is_set() and monitor.stage == "Annealing" else monitor.stage
         )

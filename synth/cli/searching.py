@@ -1,6 +1,6 @@
 """The options that shape a search, shared by the commands that run one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import click
@@ -57,6 +57,6 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def search_options(*, without: str = "") -> Callable[[Command], Command]:
+def search_options(*, without: Collection[str] = ()) -> Callable[[Command], Command]:
     """The command gets those given as `searching`, for `Options(**searching)`."""
-    return grouped("searching", {name: it for name, it in _OPTIONS.items() if name != without})
+    return grouped("searching", {name: it for name, it in _OPTIONS.items() if name not in without})

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from semsynth.backends import Written
-from semsynth.backends.design import counted
-from semsynth.backends.header import printable
 from semsynth.baselines import Baseline
 from semsynth.result import Result
+from semsynth.text import counted, printable
 
 BASELINE_LABELS = {"espresso": "Espresso", "dnf": "DNF", "cnf": "CNF"}
 MAX_SPELT_DIGITS = 12

@@ -18,7 +18,7 @@ from semsynth.options import Options
     metavar="N",
     help="How many depths to try, each with the whole --effort or --time. Default: 6.",
 )
-@search_options(without="max_depth")
+@search_options(without=("max_depth",))
 @reading_options
 def sweep(path: str, points: int, searching: dict[str, Any], reading: dict[str, Any]) -> None:
     """Show how a table's size trades against its depth.

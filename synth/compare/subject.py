@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from semsynth import problems
-from semsynth.refine.wide import example_table
+from semsynth.errors import InputError
 from semsynth.spec import Spec, Table
 from semsynth.spec.read import read
 from semsynth.spec.spec import MAX_LISTED_INPUTS
@@ -25,10 +25,10 @@ class Subject:
         """The file of this name, or else the problem, of which `rows` asks for a sample."""
         if problems.NAME.fullmatch(name) and not Path(name).is_file():
             return cls.generated(name, rows=rows, seed=seed)
+        if rows:
+            raise InputError("--rows samples only the generated problems; leave it out", name)
         spec = read(name, **reading)
-        return cls(
-            spec, spec.table if spec.num_inputs <= MAX_LISTED_INPUTS else example_table(spec)
-        )
+        return cls(spec, spec.table if spec.num_inputs <= MAX_LISTED_INPUTS else spec.examples)
 
     @classmethod
     def generated(cls, name: str, *, rows: int | None = None, seed: int = 0) -> "Subject":

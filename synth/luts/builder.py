@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from semsynth.luts.truth import MUX, NOT, all_ones, composed, depends_on, halves, pin_tables
 from semsynth.netlist import FALSE, TRUE, Netlist
+from semsynth.netlist.truth import MUX, NOT, all_ones, composed, depends_on, halves, pin_tables
 
 Lut = tuple[tuple[int, ...], int]  # pins and table
 

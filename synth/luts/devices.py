@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semsynth.luts.truth import MUX
 from semsynth.netlist import FALSE, Netlist
+from semsynth.netlist.truth import MUX
 
 
 class Primitive(NamedTuple):

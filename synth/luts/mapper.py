@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from semsynth.kernel import inlined, kernel
 from semsynth.luts.builder import LutBuilder
-from semsynth.luts.truth import all_ones, pin_tables
 from semsynth.netlist import AND, FALSE, Netlist
+from semsynth.netlist.truth import all_ones, pin_tables
 
 NUM_CUTS = 12
 UNBOUNDED = 1 << 30

@@ -13,7 +13,7 @@ from semsynth.luts.starts import lut_starts
 from semsynth.luts.wide import with_wide_muxes
 from semsynth.netlist import Netlist
 from semsynth.refine.budget import Budget
-from semsynth.refine.depth import Refine
+from semsynth.refine.depth import Refine, affordable
 from semsynth.refine.flatten import flatten_to
 from semsynth.spec import Table
 
@@ -26,7 +26,7 @@ LEVELS_PER_SPARE = 6  # by default one level is spare, and one more for each of 
 
 
 def synthesize_luts(
-    gate_starts: Sequence[Netlist],
+    given: Sequence[Netlist],
     table: Table | None,
     refine: Refine,
     budget: Budget,
@@ -37,10 +37,12 @@ def synthesize_luts(
 ) -> Netlist:
     """The smallest LUT circuit found within `max_depth`, or else the least late one.
 
-    `refine(starts, budget, max_depth)` anneals gates or LUTs. A complete `table` adds starts of
-    its own, and the device's wide multiplexers. `max_depth` may be "min" or "default".
+    The `given` starts are of gates, and perhaps also of LUTs; `refine` anneals either. A complete
+    `table` adds starts, and the device's wide multiplexers. `max_depth` may be "min" or "default".
     """
-    starts = list(lut_starts(table, num_pins=num_pins)) if table else []
+    gate_starts = [start for start in given if start.num_pins == 2]
+    starts = [start for start in given if start.num_pins > 2]
+    starts += lut_starts(table, num_pins=num_pins) if table else []
     starts += _mapped(gate_starts, num_pins, max_depth, budget, insist=max_depth != "default")
     bound = _bound(starts, max_depth)
     if budget.left:
@@ -78,26 +80,16 @@ def _mapped(
     """
     aim = 0 if isinstance(max_depth, str) else max_depth
     by_size = sorted(gate_starts, key=lambda start: start.size)
-    chosen = by_size[:1] + _affordable(by_size[1:], MAPPED_GATES - by_size[0].size)
+    chosen = by_size[:1] + affordable(by_size[1:], MAPPED_GATES - by_size[0].size)
     mappings = {start: map_to_luts(start, num_pins, aim) for start in chosen}
     late = [start for start in chosen if aim is not None and mappings[start].depth > aim]
     late[1:] = sorted(late[1:], key=lambda start: start.depth)
     num_gates = int(FLATTENING_SHARE * budget.left / FLATTENING_WORK)
-    flattened = _affordable(late, min(max(num_gates, MIN_FLATTENED), MAX_FLATTENED))
+    flattened = affordable(late, min(max(num_gates, MIN_FLATTENED), MAX_FLATTENED))
     if insist and not flattened and len(late) == len(chosen):
         flattened = [min(late, key=lambda start: mappings[start].depth)]
-    flat = [map_to_luts(flatten_to(start, 0, xor=True), num_pins, aim) for start in flattened]
-    return [*mappings.values(), *flat]
-
-
-def _affordable(starts: Sequence[Netlist], num_gates: int) -> list[Netlist]:
-    """The starts, in order, that fit into a total number of gates."""
-    chosen = []
-    for start in starts:
-        if start.size <= num_gates:
-            chosen.append(start)
-            num_gates -= start.size
-    return chosen
+    flat = (flatten_to(start, 0, xor=True, should_stop=budget.is_over) for start in flattened)
+    return [*mappings.values(), *(map_to_luts(start, num_pins, aim) for start in flat)]
 
 
 def _bound(starts: Sequence[Netlist], max_depth: int | str | None) -> int | None:

@@ -8,10 +8,10 @@ first variables lead to few distinct cofactors, LUTs encode which, and the code 
 from collections.abc import Iterator, Sequence
 
 from semsynth.luts.builder import LutBuilder
-from semsynth.luts.truth import MUX, pin_tables
 from semsynth.methods.bdd import good_diagrams
 from semsynth.methods.diagram import Diagram
 from semsynth.netlist import Netlist
+from semsynth.netlist.truth import MUX, pin_tables
 from semsynth.spec import Table
 
 ORDERING_WORK = 1_000_000

@@ -13,7 +13,7 @@ from semsynth.methods.semantic.record import Run, never
 from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import errors
 from semsynth.refine.problem import Problem
-from semsynth.refine.wide import example_table, wide_problem
+from semsynth.refine.wide import wide_problem
 from semsynth.spec import Spec, Table
 
 FIRST_ROWS = 64
@@ -28,7 +28,7 @@ def wide_method(
 ) -> Run:
     """One of `semantic.METHODS` on sampled rows, with counterexamples added until it is exact."""
     run = partial(semantic.run, name, xor=xor, seed=seed, should_stop=should_stop)
-    if examples := example_table(spec):
+    if examples := spec.examples:
         return run(examples)
     rng = np.random.default_rng(seed)
     right = next(cover_starts(spec, xor=xor))

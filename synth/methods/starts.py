@@ -42,7 +42,7 @@ def find_starts(
             f"{spec.source}: --method {method} finds no such structure in it; use auto"
         )
     groups: list[list[Netlist]] = []
-    for starts in _all_methods(spec, xor):
+    for starts in _all_methods(spec, xor, should_stop):
         if group := list(starts):
             groups.append(group)
         if should_stop():
@@ -52,19 +52,21 @@ def find_starts(
     return Starts([start for rank in zip_longest(*groups) for start in rank if start is not None])
 
 
-def _all_methods(spec: Spec, xor: bool) -> list[Iterator[Netlist]]:
+def _all_methods(spec: Spec, xor: bool, should_stop: Callable[[], bool]) -> list[Iterator[Netlist]]:
     """Each method's starts, not yet computed. The first method always has some."""
     if spec.is_wide:
         from semsynth.methods.wide import wide_starts
 
-        return [wide_starts(spec, xor=xor, listed_starts=partial(_all_structural, xor=xor))]
+        listed_starts = partial(_all_structural, xor=xor, should_stop=should_stop)
+        return [wide_starts(spec, xor=xor, listed_starts=listed_starts, should_stop=should_stop)]
     structural = [_structural(name, spec.table, xor) for name in STRUCTURAL]
     return [*structural, cover_starts(spec, xor=xor), sdps_starts(spec.table, xor=xor)]
 
 
-def _all_structural(table: Table, xor: bool) -> Iterator[Netlist]:
+def _all_structural(table: Table, xor: bool, should_stop: Callable[[], bool]) -> Iterator[Netlist]:
     for name in STRUCTURAL:
-        yield from _structural(name, table, xor)
+        if not should_stop():
+            yield from _structural(name, table, xor)
 
 
 def _structural(name: str, table: Table, xor: bool) -> Iterator[Netlist]:

@@ -31,13 +31,17 @@ ListedStarts = Callable[[Table], Iterable[Netlist]]
 
 
 def wide_starts(
-    spec: Spec, *, xor: bool, listed_starts: ListedStarts | None = None
+    spec: Spec,
+    *,
+    xor: bool,
+    listed_starts: ListedStarts | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> Iterator[Netlist]:
     """One to five right circuits. `listed_starts` gives circuits for a complete table."""
     covers = list(cover_starts(spec, xor=xor))
     yield from covers
     best = min(covers, key=lambda cover: cover.size)
-    if best.size > MAX_REBUILT_GATES:
+    if best.size > MAX_REBUILT_GATES or should_stop():
         return
     yield from (it for it in collapsed_starts(best, xor=xor) if it.size <= MAX_EXCESS * best.size)
     if listed_starts and (regrouped := _regrouped(best, listed_starts)).size < best.size:

@@ -12,9 +12,9 @@ from semsynth.spec import Table
 TILE_BLOCKS = 4  # simulated together: enough to hide a gate's set-up, few enough to stay in cache
 
 
-def simulate(netlist: Netlist, inputs: Words, literals: NDArray[np.int32] | None = None) -> Words:
-    """The values of `literals` (default: the outputs) on the rows of `inputs`, [port, word]."""
-    literals = netlist.outputs if literals is None else literals
+def simulate(netlist: Netlist, inputs: Words) -> Words:
+    """The outputs on the rows of `inputs`, both [port, word]."""
+    literals = netlist.outputs
     padded = as_blocks(inputs)
     results = zero_blocks(len(literals), padded.shape[1] // WORDS_PER_BLOCK)
     tile = zero_blocks(netlist.first_gate + netlist.size, TILE_BLOCKS)

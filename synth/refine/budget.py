@@ -22,13 +22,12 @@ class Monitor:
 
     stage: str = "Starting"
     done: float = 0.0  # the fraction of the budget that is spent
-    history: list[tuple[float, int, int]] = field(default_factory=list)  # seconds, size, depth
+    best: tuple[int, int] | None = None  # size and depth
     stop: Event = field(default_factory=Event)
     started: float = field(default_factory=time.perf_counter)
 
     def report(self, size: int, depth: int) -> None:
-        if not self.history or self.history[-1][1:] != (size, depth):
-            self.history.append((time.perf_counter() - self.started, size, depth))
+        self.best = size, depth
 
 
 @dataclass
@@ -71,6 +70,10 @@ class Budget:
     def left(self) -> float:
         """The work that remains, which is 0 once the monitor says stop."""
         return 0.0 if self.monitor.stop.is_set() else max(0.0, self._end - self._meter.spent)
+
+    def is_over(self) -> bool:
+        """Whether to cut short even the steps that are not charged: time is up, or on request."""
+        return self.monitor.stop.is_set() or (self._meter.timed and not self.left)
 
     @property
     def lanes(self) -> int:

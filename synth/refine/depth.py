@@ -1,6 +1,7 @@
 """Chooses a depth bound for a search of gates, and gets circuits under it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from semsynth.netlist import Netlist
 from semsynth.refine.balance import balance
@@ -25,14 +26,15 @@ def refine_within(
     starts = [balance(start) for start in starts]
     bound = {"default": default_depth(starts), "min": 0}.get(str(max_depth), max_depth)
     assert isinstance(bound, int)
-    starts = [*_flattened(sorted(starts, key=lambda start: start.size), bound, xor), *starts]
+    flatten = partial(flatten_to, max_depth=bound, xor=xor, should_stop=budget.is_over)
+    starts = [*map(flatten, _worth_flattening(starts, bound)), *starts]
     for _ in range(MAX_DESCENTS):
         least = min(start.depth for start in starts)
         if least <= bound or not budget.left:
             break
         # Annealing towards one level less finds forms that flatten further than the starts did.
         annealed = refine(starts, budget.part(DESCENT_SHARE), least - 1)
-        starts += annealed, flatten_to(annealed, bound, xor=xor)
+        starts += annealed, flatten(annealed)
         if min(start.depth for start in starts) == least:
             break
     return refine(starts, budget, max(bound, min(start.depth for start in starts)))
@@ -45,15 +47,21 @@ def default_depth(starts: Sequence[Netlist]) -> int:
     return max(good, int(SPARE_DEPTH * min(start.depth for start in starts)))
 
 
-def _flattened(starts: Sequence[Netlist], bound: int, xor: bool) -> list[Netlist]:
-    """Shallower forms of the smallest starts that are too deep, while the work allowed lasts."""
-    in_time = min((start.size for start in starts if start.depth <= bound), default=None)
-    late = [it for it in starts if it.depth > bound and (in_time is None or it.size < in_time)]
-    if in_time is None:
-        late.insert(0, late.pop(late.index(min(late, key=lambda start: start.depth))))
-    chosen, gates_left = late[: in_time is None], FLATTENED_GATES
-    for start in late[len(chosen) :]:
-        if start.size <= gates_left:
+def _worth_flattening(starts: Sequence[Netlist], bound: int) -> list[Netlist]:
+    """The smallest starts that are too deep, and the shallowest of all if every one is."""
+    starts = sorted(starts, key=lambda start: start.size)
+    in_time = [start for start in starts if start.depth <= bound]
+    if in_time:
+        return affordable([it for it in starts if it.size < in_time[0].size], FLATTENED_GATES)
+    shallowest = min(starts, key=lambda start: start.depth)
+    return [shallowest, *affordable([it for it in starts if it is not shallowest], FLATTENED_GATES)]
+
+
+def affordable(starts: Sequence[Netlist], num_gates: int) -> list[Netlist]:
+    """The starts, in order, that fit into a total number of gates."""
+    chosen = []
+    for start in starts:
+        if start.size <= num_gates:
             chosen.append(start)
-            gates_left -= start.size
-    return [flatten_to(start, bound, xor=xor) for start in chosen]
+            num_gates -= start.size
+    return chosen

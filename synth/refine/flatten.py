@@ -6,10 +6,11 @@ outputs back, each gate that is still needed takes the cheapest formula that is 
 Passes repeat while they gain a level.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from semsynth.luts.truth import all_ones, pin_tables
 from semsynth.netlist import AND, FALSE, Builder, Netlist
+from semsynth.netlist.truth import all_ones, pin_tables
 from semsynth.refine.balance import balance, reader_counts
 from semsynth.refine.formulas import Formula, build, delays, fastest
 
@@ -25,12 +26,14 @@ class _Choice(NamedTuple):
     formula: Formula | None  # None keeps the gate
 
 
-def flatten_to(netlist: Netlist, max_depth: int, *, xor: bool) -> Netlist:
+def flatten_to(
+    netlist: Netlist, max_depth: int, *, xor: bool, should_stop: Callable[[], bool] = lambda: False
+) -> Netlist:
     """An equivalent netlist of at most `max_depth` levels, or else the shallowest one found."""
     if netlist.depth > max_depth:
         netlist = balance(netlist)
-    while netlist.depth > max_depth:
-        flatter = balance(_Pass(netlist, max_depth, xor).result())
+    while netlist.depth > max_depth and not should_stop():
+        flatter = balance(_Pass(netlist, max_depth, xor).result(should_stop))
         if flatter.depth >= netlist.depth:
             break
         netlist = flatter
@@ -47,12 +50,12 @@ class _Pass:
         self.earliest = [0] * self.first
         self.choices: dict[int, list[_Choice]] = {}
 
-    def result(self) -> Netlist:
+    def result(self, should_stop: Callable[[], bool]) -> Netlist:
         heights = self._heights()
         for node in range(self.first, len(self.fanins)):
             leaves = [literal >> 1 for literal in self.fanins[node]]
             choices = [_Choice(1 + max(self.earliest[leaf] for leaf in leaves), 0, leaves, None)]
-            if self.netlist.levels[node] + heights[node] > self.max_depth:
+            if self.netlist.levels[node] + heights[node] > self.max_depth and not should_stop():
                 choices += self._faster(node, choices[0].level)
             self.choices[node] = choices
             self.earliest.append(min(choice.level for choice in choices))

@@ -1,8 +1,7 @@
 """Prices the replacements that a gate move finds, keeps the cheapest, and builds it.
 
 A replacement is `outer(inner(last))`, where each step is a gate with one more operand, or absent.
-Its price is the gates that it adds or keeps alive, plus Gumbel noise scaled by the temperature;
-the cheapest after noise is then a draw from the Boltzmann distribution over all that were found.
+Its price is the gates that it adds or keeps alive, plus noise scaled by the temperature.
 """
 
 from typing import NamedTuple
@@ -11,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import Words
-from semsynth.kernel import inlined, integer, popcount, random_below
+from semsynth.kernel import inlined, integer, popcount
 from semsynth.netlist import FALSE
 from semsynth.refine.context import Context, Opened, new_gate
 from semsynth.refine.graph import Graph, at
+from semsynth.refine.pricing import LATE_PRICE, gumbel_noise
 
-LATE_PRICE = 1.2  # in gates, for each level past the deadline: so one level is worth a new gate
-GUMBEL_NOISE = np.log(-np.log((np.arange(1024) + 0.5) / 1024))
 # These two are in temperatures. Operands that already have many readers are cheaper, so that the
 # others lose theirs and die. Low levels are cheaper, as they leave more divisors to other gates.
 READER_DISCOUNTS = 0.9 * np.log1p(np.arange(64))
@@ -68,7 +66,7 @@ def price_of(move: Move, outer: Step, inner: Step, last: int) -> float:
     discount = _discount(graph, b) * has_inner + _discount(graph, c)
     if has_outer:
         discount = (discount + _discount(graph, a)) * (2 / 3)  # a third operand earns no more
-    bias = GUMBEL_NOISE[at(random_below(random, len(GUMBEL_NOISE)))] + LEVEL_PRICE * level
+    bias = gumbel_noise(random) + LEVEL_PRICE * level
     lateness = max(0, level - opened.deadline)
     return has_outer + has_inner + kept + LATE_PRICE * lateness + temperature * (bias - discount)
 

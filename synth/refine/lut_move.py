@@ -12,21 +12,20 @@ from numpy.typing import NDArray
 
 from semsynth.bits import Words
 from semsynth.block import load, nonzero_words, store, zero_blocks
-from semsynth.kernel import inlined, popcount, random_below, random_fraction, random_word
+from semsynth.kernel import inlined, popcount, random_fraction, random_word
 from semsynth.netlist import FALSE, TRUE
 from semsynth.refine.context import OFF, ON, Context, Opened, close_gate, has_room, new_gate
 from semsynth.refine.graph import Graph, Ints, at, update_values
 from semsynth.refine.lut_classes import class_vector, entries, separating, separating_entries, split
 from semsynth.refine.lut_pins import INNER, OUTER, add_fanins, propose_exchange, propose_regrouping
+from semsynth.refine.pricing import LATE_PRICE, gumbel_noise
 
 REGROUP = 0.5  # the chance that a move also proposes two LUTs
-LATE_PRICE = 1.2  # in LUTs, for each level past the deadline: so one level is worth a new LUT
 STAY_PRICE = 1.5  # in temperatures, like the prices of pins
 MAX_READERS = 63  # more make a pin no cheaper; inputs count as this many, as they never die
 
 _READERS = np.arange(MAX_READERS + 1)
 _PIN_PRICES = (3 - np.log1p(_READERS) + 6 / (1 + _READERS)) / 4
-_GUMBEL_NOISE = np.log(-np.log((np.arange(1024) + 0.5) / 1024))
 
 
 class LutSpace(NamedTuple):
@@ -73,7 +72,7 @@ def lut_move(
     space: LutSpace,
     random: Words,
     temperature: float,
-) -> bool:
+) -> None:
     move = _Move(graph, context, opened, space, random, temperature)
     has_on = has_off = 0
     for block in range(graph.num_blocks):
@@ -87,7 +86,6 @@ def lut_move(
         changed = _search(move)
         literal, num_new = _build(move) if changed else (2 * opened.gate, 0)
     close_gate(graph, context, opened, literal, num_new, changed)
-    return changed
 
 
 @inlined
@@ -160,7 +158,7 @@ def _price(move: _Move) -> float:
     has_inner = np.int64(space.proposal[INNER, 0] != FALSE)
     has_outer = np.int64(space.proposal[OUTER, 1 - has_inner] != FALSE)  # a lone pin is a wire
     level, revived = 0, np.uint64(0)
-    bias = _GUMBEL_NOISE[random_below(random, len(_GUMBEL_NOISE))]
+    bias = gumbel_noise(random)
     for part in range(1 + has_inner):
         for pin in range(len(graph.pins)):
             node = at(space.proposal[part, pin] >> 1)

@@ -46,8 +46,8 @@ def race(starts: Sequence[Netlist], problem: Problem, budget: Budget, *, seed: i
     while len(chains) > 2:
         needed = sum(_settling_work(chain.score[1]) for chain in chains) / (budget.left + 1)
         share = min(MAX_HEAT_SHARE, max(HEAT_SHARE, needed))
-        chains = state.round([_Runner(chain, WARM) for chain in chains], share)
-        chains = sorted(chains, key=_score)[: max(2, len(chains) // 2)]
+        annealed = state.round([_Runner(chain, WARM) for chain in chains], share)
+        chains = sorted(annealed, key=_score)[: (len(chains) + 1) // 2]
     pairs = [_Runner(state.chain(it.best), heat) for it in chains for heat in (COLD, HOT)]
     chains = state.round(pairs, SEMIFINAL_SHARE)
     cold, hot = min(chains[::2], key=_score), min(chains[1::2], key=_score)

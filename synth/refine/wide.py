@@ -14,7 +14,7 @@ from semsynth.refine.checker import MAX_CUBES, Checker
 from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
 from semsynth.refine.race import race
 from semsynth.refine.windows import anneal_windows
-from semsynth.spec import Cell, Spec, Table
+from semsynth.spec import Cell, Spec
 from semsynth.spec.spec import MAX_LISTED_INPUTS
 
 MAX_WHOLE_GATES = 10_000  # a move's cost grows with the circuit, so windows are quicker above this
@@ -42,7 +42,7 @@ def refine_wide(
     problem = wide_problem(spec, small, xor=xor) if best.size <= MAX_WHOLE_GATES else None
     windows = partial(anneal_windows, best, xor=xor, max_depth=max_depth, seed=seed)
     if problem is None:
-        table = example_table(spec)
+        table = spec.examples
         return (
             windows(budget, rows=Rows.listed(table))
             if table
@@ -64,7 +64,7 @@ def _any_care(spec: Spec) -> Netlist | None:
 
 def wide_problem(spec: Spec, starts: Sequence[Netlist], *, xor: bool) -> Problem | None:
     """What a whole circuit must satisfy, or None if that would be too slow to check."""
-    if table := example_table(spec):
+    if table := spec.examples:
         return Problem(Rows.listed(table), xor)
     if spec.cubes.size + spec.values.size <= MAX_CARE_CELLS:
         work = CASES_WORK * max(1, min(start.size for start in starts) / USUAL_GATES)
@@ -85,16 +85,3 @@ def _near_misses(cubes: NDArray[np.uint8], rng: np.random.Generator) -> list[NDA
     misses = cubes[rows]
     misses[np.arange(len(rows)), columns] ^= 1
     return [misses, cubes[rows]]
-
-
-def example_table(spec: Spec) -> Table | None:
-    """The rows themselves, if each is a single input and all other inputs are don't-care."""
-    if (
-        spec.unlisted != Cell.FREE
-        or spec.exclusive
-        or not spec.cubes.size
-        or Cell.FREE in spec.cubes
-    ):
-        return None
-    values = spec.values.T
-    return Table.from_bits(values == Cell.ONE, values <= Cell.ONE, spec.cubes.T == Cell.ONE)

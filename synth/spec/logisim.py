@@ -12,9 +12,10 @@ from semsynth.spec.conflicts import refuse_conflicts
 from semsynth.spec.flatten import flatten, needs_flattening
 from semsynth.spec.limits import check_size
 from semsynth.spec.names import refuse_repeats, split_bus
-from semsynth.spec.source import Source, counted, quote
+from semsynth.spec.source import Source, quote
 from semsynth.spec.spec import Cell, Spec
 from semsynth.spec.words import word_cells
+from semsynth.text import counted
 
 _RULE = re.compile(r"[-~_=][-~_=|\s]*")
 

@@ -10,8 +10,9 @@ from semsynth.spec.cells import Cells, characters, first_invalid, translate
 from semsynth.spec.conflicts import refuse_conflicts
 from semsynth.spec.limits import check_size
 from semsynth.spec.names import default_names, refuse_repeats
-from semsynth.spec.source import Source, counted, quote
+from semsynth.spec.source import Source, quote
 from semsynth.spec.spec import Cell, Spec
+from semsynth.text import counted
 
 # What each .type makes of an input value that no row assigns.
 UNLISTED = {

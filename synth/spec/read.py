@@ -106,7 +106,9 @@ def read(
         spec = _mirrored(spec)
     if unlisted:
         spec = with_unlisted(spec, UNLISTED_CHOICES[unlisted])
-    return replace(spec, notes=(*spec.notes, describe_unlisted(spec)), reading=reading)
+    return replace(
+        spec, notes=(*spec.notes, describe_unlisted(spec)), reading=reading, format=format
+    )
 
 
 def _check_values(options: dict[str, object]) -> None:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from semsynth.spec.cells import Cells, number_cells
 from semsynth.spec.limits import MAX_ROWS, check_size
-from semsynth.spec.source import Source, counted, quote
+from semsynth.spec.source import Source, quote
 from semsynth.spec.spec import Cell, Spec, bus
 from semsynth.spec.words import narrowed, word_cells
+from semsynth.text import counted
 
 Numbers = NDArray[np.int64]
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from semsynth.spec.columns import Column, Row, to_columns
 from semsynth.spec.names import split_bus
-from semsynth.spec.source import Source, counted, quote
+from semsynth.spec.source import Source, quote
+from semsynth.text import counted
 
 _SEPARATORS = ",;\t|"
 _COMMENT_STARTS = ("# ", "//")

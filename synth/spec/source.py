@@ -23,11 +23,6 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= _QUOTED_CHARACTERS else text[:_QUOTED_CHARACTERS] + "...")
 
 
-def counted(count: int, noun: str) -> str:
-    """`1 row`, `1,024 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @dataclass(frozen=True)
 class Source:
     name: str

@@ -52,6 +52,7 @@ class Spec:
     notes: tuple[str, ...] = ()  # what the user should know about how it was read
     shapes: Mapping[str, Any] = field(default_factory=dict)  # Amaranth shapes, by port name
     reading: Mapping[str, object] | None = None  # the options of `read`, if it came from a file
+    format: str = ""  # of that file
 
     @classmethod
     def from_table(cls, table: Table, source: str = "table") -> "Spec":
@@ -94,6 +95,15 @@ class Spec:
         on = (one & ~free & ~zero) | (unlisted if self.unlisted == Cell.ONE else np.uint64(0))
         off = zero | (unlisted if self.unlisted == Cell.ZERO else np.uint64(0))
         return Table(pack(all_rows(self.num_inputs)), on, on | off, num_rows)
+
+    @cached_property
+    def examples(self) -> Table | None:
+        """The rows themselves, if each is a single input and all other inputs are don't-care."""
+        is_sample = self.unlisted == Cell.FREE and not self.exclusive and self.cubes.size
+        if not is_sample or Cell.FREE in self.cubes:
+            return None
+        values = self.values.T
+        return Table.from_bits(values == Cell.ONE, values <= Cell.ONE, self.cubes.T == Cell.ONE)
 
     def covered(self, cell: Cell) -> Words:
         """For each output, the input values matched by a row that has `cell` for it."""

@@ -4,8 +4,9 @@ import numpy as np
 
 from semsynth.spec.cells import characters, first_invalid, number_cells, translate
 from semsynth.spec.limits import check_size
-from semsynth.spec.source import Source, counted
+from semsynth.spec.source import Source
 from semsynth.spec.spec import Cell, Spec, bus
+from semsynth.text import counted
 
 
 def read_truth(source: Source) -> Spec:

@@ -7,8 +7,9 @@ import numpy as np
 from semsynth.errors import InputError
 from semsynth.spec.cells import Cells, characters, first_invalid, number_cells, translate
 from semsynth.spec.limits import MAX_CELLS, MAX_PORTS
-from semsynth.spec.source import counted, quote
+from semsynth.spec.source import quote
 from semsynth.spec.spec import Cell
+from semsynth.text import counted
 
 # Makes the error for the word at an index, from what is wrong with it.
 Complaint = Callable[[int, str], InputError]

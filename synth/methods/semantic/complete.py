@@ -31,15 +31,20 @@ def completed(netlist: Netlist, table: Table, *, xor: bool) -> Netlist:
 
 def _decision_tree(builder: Builder, on: Bits, off: Bits) -> int:
     """A literal that is 1 on the rows `on` and 0 on the rows `off`, both [row, input]."""
-    majority = int(len(on) > len(off))
-    if not len(on) or not len(off):
-        return majority
-    on_ones, off_ones = on.sum(axis=0), off.sum(axis=0)
-    varies = (on_ones + off_ones) % (len(on) + len(off)) != 0
-    if not varies.any():
-        return majority
-    contrast = np.abs(on_ones * len(off) - off_ones * len(on))
-    split = int(np.where(varies, contrast, -1).argmax())
-    if_one = _decision_tree(builder, on[on[:, split]], off[off[:, split]])
-    if_zero = _decision_tree(builder, on[~on[:, split]], off[~off[:, split]])
-    return builder.mux(builder.inputs[split], if_one, if_zero)
+    branches = []  # only the smaller side recurses, as the tree may be thousands of levels deep
+    while len(on) and len(off):
+        on_ones, off_ones = on.sum(axis=0), off.sum(axis=0)
+        varies = (on_ones + off_ones) % (len(on) + len(off)) != 0
+        if not varies.any():
+            break
+        contrast = np.abs(on_ones * len(off) - off_ones * len(on))
+        split = int(np.where(varies, contrast, -1).argmax())
+        rarer = int(2 * (on_ones[split] + off_ones[split]) <= len(on) + len(off))
+        on_taken, off_taken = on[:, split] == rarer, off[:, split] == rarer
+        subtree = _decision_tree(builder, on[on_taken], off[off_taken])
+        branches.append((builder.inputs[split] ^ rarer ^ 1, subtree))
+        on, off = on[~on_taken], off[~off_taken]
+    literal = int(len(on) > len(off))
+    for select, subtree in reversed(branches):
+        literal = builder.mux(select, subtree, literal)
+    return literal

@@ -1,0 +1,16 @@
+"""What the prices of gate moves and LUT moves have in common. The unit is one gate or LUT."""
+
+import numpy as np
+
+from semsynth.bits import Words
+from semsynth.kernel import inlined, random_below
+from semsynth.refine.graph import at
+
+LATE_PRICE = 1.2  # for each level past the deadline: so one level is worth a new gate
+_QUANTILES = np.log(-np.log((np.arange(1024) + 0.5) / 1024))
+
+
+@inlined
+def gumbel_noise(random: Words) -> float:
+    """Times the temperature, this makes the cheapest offer a draw from Boltzmann's distribution."""
+    return _QUANTILES[at(random_below(random, len(_QUANTILES)))]
