@@ -23,7 +23,7 @@ from semsynth.netlist.simulate import errors
 from semsynth.spec import Spec
 
 RESULTS = storage.FOLDER / "gates.csv"
-FLOWS = ("abc-10", "aig-10", "xaig-10", "abc-1", "aig-1", "dc2", "default")
+FLOWS = ("abc-10", "aig-10", "xaig-10", "abc-1", "aig-1", "dc2", "default", "default-aig")
 
 
 def circuit(spec: Spec, flow: str) -> Netlist:

@@ -16,13 +16,15 @@ import semsynth
 FOLDER = Path(__file__).parent / "records"
 # For each target and table, the --effort.
 RUNS = {
-    "aig": {"ex04": 2, "ex06": 2, "ex08": 2, "ex09": 2, "ex61": 1, "ex82": 2},
+    "aig": {"ex04": 2, "ex06": 2, "ex08": 2, "ex09": 2, "ex31": 2, "ex61": 1, "ex82": 2},
     "xaig": {
         "ex04": 1,
         "ex06": 1,
         "ex08": 1,
         "ex09": 1,
         "ex14": 4,
+        "ex55": 1,
+        "ex65": 1,
         "ex61": 1,
         "ex64": 1,
         "ex66": 1,
