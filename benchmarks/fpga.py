@@ -7,7 +7,6 @@ results/fpga.csv as they are measured, and rows already there are kept: --redo m
 """
 
 import argparse
-import csv
 import subprocess
 import sys
 import tempfile
@@ -16,13 +15,14 @@ from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 
+import storage
 from fpga_tools import abc_usage, cell_area, placed
 
 from semsynth.baselines.usual_flow import usual_forms, vendor_usage
 from semsynth.luts.devices import DEVICES
 from semsynth.spec.read import read
 
-RESULTS = Path(__file__).parent / "results" / "fpga.csv"
+RESULTS = storage.FOLDER / "fpga.csv"
 COLUMNS = ("table", "flow", "size", "levels", "mhz", "seconds")
 
 # Every fifth IWLS table, and every fifth by name of the 104 MCNC tables of at most 16 inputs.
@@ -118,19 +118,19 @@ def _sized(luts: int, levels: int) -> Row:
 
 
 def load(path: Path) -> Rows:
-    lines = path.read_text().splitlines() if path.exists() else []
     return {
         (row["table"], row["flow"]): {key: float(row[key]) for key in COLUMNS[2:] if row[key]}
-        for row in csv.DictReader(lines)
+        for row in storage.load(path)
     }
 
 
 def save(rows: Rows, path: Path) -> None:
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
-        writer.writeheader()
-        for (table, flow), row in sorted(rows.items()):
-            writer.writerow({"table": table, "flow": flow} | {k: f"{v:g}" for k, v in row.items()})
+    lines = [
+        {"table": table, "flow": flow}
+        | {key: f"{row[key]:g}" if key in row else "" for key in COLUMNS[2:]}
+        for (table, flow), row in sorted(rows.items())
+    ]
+    storage.save(path, lines)
 
 
 def summary(part: str, pairs: dict[str, tuple[Row, Row]]) -> str:

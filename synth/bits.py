@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 Words = NDArray[np.uint64]
 Bits = NDArray[np.bool_]
+Ints = NDArray[np.int32]
 
 
 def pack(bits: NDArray) -> Words:

@@ -1,7 +1,7 @@
 """From a table to its smallest circuit: find starts, then refine them within the budget."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -19,7 +19,7 @@ from semsynth.netlist import Builder, Netlist
 from semsynth.options import Options
 from semsynth.refine.budget import Budget, Monitor
 from semsynth.refine.chain import Chain
-from semsynth.refine.depth import refine_within
+from semsynth.refine.depth import best_within, refine_within
 from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
 from semsynth.refine.race import race
 from semsynth.refine.wide import MAX_WHOLE_GATES, refine_wide
@@ -131,15 +131,18 @@ class _Refiner:
 
     def __init__(self, spec: Spec, options: Options) -> None:
         self._spec, self._xor, self._seed = spec, options.xor, options.seed
-        self._rows = None if spec.is_wide else Rows.listed(spec.table)
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return Rows.listed(self._spec.table)
 
     def __call__(self, starts: Sequence[Netlist], budget: Budget, max_depth: int | None) -> Netlist:
         deadline, xor, seed = NO_DEADLINE if max_depth is None else max_depth, self._xor, self._seed
-        best = min(starts, key=lambda start: (max(start.depth, deadline), start.size))
+        best = best_within(starts, deadline)
         budget.monitor.report(best.size, best.depth)
         if not budget.left or not best.size:
             return best
-        if self._rows is None:
+        if self._spec.is_wide:
             return refine_wide(starts, self._spec, budget, xor=xor, max_depth=max_depth, seed=seed)
         if best.size > MAX_WHOLE_GATES:
             windows = partial(

@@ -14,7 +14,8 @@ from semsynth.methods.bdd import bdd_starts
 from semsynth.methods.collapsed import collapsed_starts
 from semsynth.methods.covers import cover_starts
 from semsynth.methods.covers.verbatim import verbatim
-from semsynth.methods.wide import wide_method, wide_starts
+from semsynth.methods.sampled import wide_method
+from semsynth.methods.wide import wide_starts
 from semsynth.methods.words.symmetric import symmetric_starts
 from semsynth.netlist import AND, Builder
 from semsynth.netlist.simulate import simulate

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from semsynth.netlist import FALSE, Netlist
 from semsynth.netlist.truth import MUX
 
@@ -67,7 +65,7 @@ def mux_tiers(netlist: Netlist, device: str | None) -> list[int]:
     if device is None:
         return [0] * netlist.size
     first, num_tiers = netlist.first_gate, len(DEVICES[device].muxes)
-    readers = np.bincount(np.append(netlist.fanins, netlist.outputs) >> 1).tolist()
+    readers = netlist.reader_counts()
     tiers: list[int] = []
     for pins, table in zip(netlist.fanins.tolist(), netlist.tables.tolist(), strict=True):
         data = [pin >> 1 for pin in pins[:2]]

@@ -27,7 +27,7 @@ def find_starts(
 ) -> Starts:
     if method in SEMANTIC:
         if spec.is_wide:
-            from semsynth.methods.wide import wide_method
+            from semsynth.methods.sampled import wide_method
 
             run = wide_method(method, spec, xor=xor, seed=seed, should_stop=should_stop)
         else:

@@ -13,12 +13,9 @@ from semsynth.bits import all_rows, pack
 from semsynth.methods.collapsed import collapsed_starts
 from semsynth.methods.covers import cover_starts
 from semsynth.methods.covers.cubes import members
-from semsynth.methods.sampled import wide_method
 from semsynth.netlist import Builder, Netlist
 from semsynth.netlist.simulate import simulate
 from semsynth.spec import Spec, Table
-
-__all__ = ["wide_method", "wide_starts"]
 
 MAX_REBUILT_GATES = 50_000
 MAX_EXCESS = 1.5  # a BDD larger than this many covers seldom anneals to less

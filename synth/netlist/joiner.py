@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from semsynth.bits import Ints
 from semsynth.netlist.netlist import FALSE, Netlist
-
-Ints = NDArray[np.int32]
 
 
 class Joiner:

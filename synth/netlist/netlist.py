@@ -52,6 +52,11 @@ class Netlist:
     def depth(self) -> int:
         return int(self.levels[self.outputs >> 1].max())
 
+    def reader_counts(self) -> list[int]:
+        """For each node, how many pins and outputs read it."""
+        read = np.append(self.fanins, self.outputs) >> 1
+        return np.bincount(read, minlength=self.first_gate + self.size).tolist()
+
     def lateness(self, deadlines: int | NDArray[np.int32]) -> int:
         """The levels by which outputs come after their deadlines, in all."""
         return int(np.maximum(0, self.levels[self.outputs >> 1] - deadlines).sum())

@@ -3,8 +3,6 @@
 A tree ends at gates with several readers, so nothing is copied and the circuit never grows.
 """
 
-import numpy as np
-
 from semsynth.netlist import AND, FALSE, XOR, Builder, Netlist
 
 
@@ -12,7 +10,7 @@ def balance(netlist: Netlist) -> Netlist:
     """An equivalent gate netlist that is no larger and no deeper."""
     netlist = netlist.swept()
     first = netlist.first_gate
-    readers = reader_counts(netlist)
+    readers = netlist.reader_counts()
     trees: dict[int, tuple[int, list[int]]] = {}  # root: (AND or XOR, the literals that it joins)
     gates = zip(netlist.fanins.tolist(), netlist.tables.tolist(), strict=True)
     for node, (fanins, table) in enumerate(gates, first):
@@ -38,9 +36,3 @@ def balance(netlist: Netlist) -> Netlist:
             builder.all_of(set(literals)) if table == AND else builder.parity_of(literals)
         )
     return builder.finish(copies[output >> 1] ^ output & 1 for output in netlist.outputs.tolist())
-
-
-def reader_counts(netlist: Netlist) -> list[int]:
-    """For each node, how many pins and outputs read it."""
-    read = np.concatenate([netlist.fanins.ravel(), netlist.outputs]) >> 1
-    return np.bincount(read, minlength=netlist.first_gate + netlist.size).tolist()

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from semsynth.bits import Words, pack
+from semsynth.bits import Ints, Words, pack
 from semsynth.methods.covers.cubes import Budget
 from semsynth.methods.covers.factor import factored
 from semsynth.methods.covers.sides import covers_with
 from semsynth.netlist import AND, TRUE, XOR, Builder, Netlist
-from semsynth.netlist.joiner import Ints, Joiner
+from semsynth.netlist.joiner import Joiner
 from semsynth.netlist.simulate import simulate
 from semsynth.refine.solving import rows_with_a_one
 from semsynth.refine.splitting import Cubes, cubes_with_a_one

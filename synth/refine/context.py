@@ -8,18 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semsynth.bits import Words
+from semsynth.bits import Ints, Words
 from semsynth.block import filled, load, nonzero_words, store, zero_blocks
 from semsynth.kernel import inlined, integer
-from semsynth.refine.graph import (
-    Graph,
-    Ints,
-    at,
-    evaluate,
-    ones,
-    update_level,
-    update_values,
-)
+from semsynth.refine.graph import Graph, at, evaluate, ones, update_level, update_values
 from semsynth.refine.problem import NO_DEADLINE
 
 ON, OFF = 0, 1  # the vectors of Context.care; as for a literal, ^ 1 inverts

@@ -24,8 +24,10 @@ def refine_within(
     if max_depth == "none":
         return refine(starts, budget, None)
     starts = [balance(start) for start in starts]
-    bound = {"default": default_depth(starts), "min": 0}.get(str(max_depth), max_depth)
-    assert isinstance(bound, int)
+    if isinstance(max_depth, int):
+        bound = max_depth
+    else:
+        bound = 0 if max_depth == "min" else default_depth(starts)
     flatten = partial(flatten_to, max_depth=bound, xor=xor, should_stop=budget.is_over)
     starts = [*map(flatten, _worth_flattening(starts, bound)), *starts]
     for _ in range(MAX_DESCENTS):
@@ -38,6 +40,11 @@ def refine_within(
         if min(start.depth for start in starts) == least:
             break
     return refine(starts, budget, max(bound, min(start.depth for start in starts)))
+
+
+def best_within(starts: Sequence[Netlist], deadline: int) -> Netlist:
+    """The smallest start that is no deeper than `deadline`, or else the shallowest."""
+    return min(starts, key=lambda start: (max(start.depth, deadline), start.size))
 
 
 def default_depth(starts: Sequence[Netlist]) -> int:

@@ -6,10 +6,10 @@ block leaves few literals for the others.
 
 import numpy as np
 
-from semsynth.bits import Words
+from semsynth.bits import Ints, Words
 from semsynth.block import WORDS_PER_BLOCK, load, nonzero_words
 from semsynth.kernel import inlined, integer, lowest_bit, random_below
-from semsynth.refine.graph import Graph, Ints, at, ones
+from semsynth.refine.graph import Graph, at, ones
 
 
 @inlined

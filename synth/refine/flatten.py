@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from semsynth.netlist import AND, FALSE, Builder, Netlist
 from semsynth.netlist.truth import all_ones, pin_tables
-from semsynth.refine.balance import balance, reader_counts
+from semsynth.refine.balance import balance
 from semsynth.refine.formulas import Formula, build, delays, fastest
 
 MAX_LEAVES = 6
@@ -46,7 +46,7 @@ class _Pass:
         self.first = netlist.first_gate
         self.fanins = [[FALSE, FALSE]] * self.first + netlist.fanins.tolist()
         self.tables = [AND] * self.first + netlist.tables.tolist()
-        self.readers = reader_counts(netlist)
+        self.readers = netlist.reader_counts()
         self.earliest = [0] * self.first
         self.choices: dict[int, list[_Choice]] = {}
 

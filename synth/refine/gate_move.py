@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semsynth.bits import Words
+from semsynth.bits import Ints, Words
 from semsynth.block import filled, folded, load, nonzero_words, store, zero_blocks
 from semsynth.kernel import inlined, integer, random_below, random_fraction
 from semsynth.netlist import AND, FALSE, XOR
@@ -22,7 +22,7 @@ from semsynth.refine.divisors import (
     zero_on_some_row,
 )
 from semsynth.refine.gate_choice import ABSENT, NO_STEP, Choice, Move, Step, build, offer, price_of
-from semsynth.refine.graph import Graph, Ints, at, ones
+from semsynth.refine.graph import Graph, at, ones
 
 # How often each part of the move is tried, as tuned for size at equal time.
 PEEL_CHANCE = 0.5  # at temperature 0; it rises to certainty at temperature 1

@@ -10,14 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from semsynth.bits import Words
+from semsynth.bits import Ints, Words
 from semsynth.block import WORDS_PER_BLOCK, Block, load, store, zero_blocks
 from semsynth.kernel import inlined
 from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import evaluate_gate, literal_block
 from semsynth.refine.problem import Problem, Rows
-
-Ints = NDArray[np.int32]
 
 
 class Snapshot(NamedTuple):

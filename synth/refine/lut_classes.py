@@ -7,11 +7,11 @@ and OFF, so the care rows themselves are vectors 2 and 3.
 
 import numpy as np
 
-from semsynth.bits import Words
+from semsynth.bits import Ints, Words
 from semsynth.block import Block, filled, load, nonzero_words, store
 from semsynth.kernel import inlined, random_below
 from semsynth.refine.context import OFF, ON
-from semsynth.refine.graph import Graph, Ints, at, ones
+from semsynth.refine.graph import Graph, at, ones
 
 
 @inlined

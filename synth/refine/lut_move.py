@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from semsynth.bits import Words
+from semsynth.bits import Ints, Words
 from semsynth.block import load, nonzero_words, store, zero_blocks
 from semsynth.kernel import inlined, popcount, random_fraction, random_word
 from semsynth.netlist import FALSE, TRUE
 from semsynth.refine.context import OFF, ON, Context, Opened, close_gate, has_room, new_gate
-from semsynth.refine.graph import Graph, Ints, at, update_values
+from semsynth.refine.graph import Graph, at, update_values
 from semsynth.refine.lut_classes import class_vector, entries, separating, separating_entries, split
 from semsynth.refine.lut_pins import INNER, OUTER, add_fanins, propose_exchange, propose_regrouping
 from semsynth.refine.pricing import LATE_PRICE, gumbel_noise

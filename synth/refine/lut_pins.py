@@ -4,10 +4,10 @@ A proposal is [OUTER or INNER, pin] of plain literals, each list ending at its f
 outer list lacks one last pin: a divisor that is searched for, or the new LUT on the inner pins.
 """
 
-from semsynth.bits import Words
+from semsynth.bits import Ints, Words
 from semsynth.kernel import inlined, random_below, random_fraction
 from semsynth.netlist import FALSE
-from semsynth.refine.graph import Graph, Ints
+from semsynth.refine.graph import Graph
 
 OUTER, INNER = 0, 1
 

@@ -11,6 +11,7 @@ from semsynth.netlist import Builder, Netlist
 from semsynth.refine.budget import Budget
 from semsynth.refine.checked import pool_rows
 from semsynth.refine.checker import MAX_CUBES, Checker
+from semsynth.refine.depth import best_within
 from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
 from semsynth.refine.race import race
 from semsynth.refine.windows import anneal_windows
@@ -37,7 +38,7 @@ def refine_wide(
 ) -> Netlist:
     """The best circuit found from right starts, which are all of gates or all of LUTs."""
     deadline = NO_DEADLINE if max_depth is None else max_depth
-    best = min(starts, key=lambda start: (max(start.depth, deadline), start.size))
+    best = best_within(starts, deadline)
     small = [start for start in starts if start.size <= MAX_WHOLE_GATES]
     problem = wide_problem(spec, small, xor=xor) if best.size <= MAX_WHOLE_GATES else None
     windows = partial(anneal_windows, best, xor=xor, max_depth=max_depth, seed=seed)

@@ -16,10 +16,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from semsynth.bits import Words, all_rows, pack
+from semsynth.bits import Ints, Words, all_rows, pack
 from semsynth.block import WORDS_PER_BLOCK, as_blocks
 from semsynth.netlist import Builder, Netlist
-from semsynth.netlist.joiner import Ints, Joiner
+from semsynth.netlist.joiner import Joiner
 from semsynth.netlist.simulate import simulate
 from semsynth.refine.budget import SLICE_WORK, Budget
 from semsynth.refine.checked import new_chain, pool_rows
