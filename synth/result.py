@@ -1,12 +1,14 @@
 """A synthesised circuit, and what can be done with it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from semsynth import backends
+from semsynth import backends, report
 from semsynth.backends.equivalence import Progress
 from semsynth.backends.files import StrPath
+from semsynth.baselines import Baseline
 from semsynth.netlist import Netlist
 from semsynth.options import Options, command_line
 from semsynth.spec import Spec
@@ -18,7 +20,11 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Result:
-    """`accuracy` is that of a stochastic method's own circuit, if it had to be completed."""
+    """`accuracy` is that of a stochastic method's own circuit, if it had to be completed.
+
+    `history` has the search's seconds and sizes. `command` repeats the run, if that is not the main
+    job on the table's file.
+    """
 
     spec: Spec
     options: Options
@@ -26,6 +32,10 @@ class Result:
     accuracy: float | None = None
     interrupted: bool = False
     proof: backends.Proof | None = None
+    history: Sequence[tuple[float, int]] = ()
+    stage_seconds: Mapping[str, float] = field(default_factory=dict)
+    command: str = ""
+    extras: report.Extras = field(default_factory=report.Extras)
 
     @property
     def size(self) -> int:
@@ -42,8 +52,8 @@ class Result:
 
     @property
     def design(self) -> backends.Design:
-        spec, options, command = self.spec, self.options, ""
-        if spec.reading is not None:
+        spec, options, command = self.spec, self.options, self.command
+        if not command and spec.reading is not None:
             source = STANDARD_INPUT if spec.source == STANDARD_INPUT_NAME else spec.source
             command = command_line(source, {**spec.reading, **options.chosen()})
         name = options.name or PurePath(spec.source).stem
@@ -79,6 +89,22 @@ class Result:
     def component(self) -> "Component":
         """A new Amaranth component with the table's ports."""
         return backends.component(self.design)
+
+    def record(
+        self, sizes: Mapping[str, Baseline] | None = None, files: Sequence[backends.Written] = ()
+    ) -> report.Record:
+        """The facts for a report, with the baselines' `sizes` and the `files` written."""
+        return report.Record(
+            design=self.design,
+            options=self.options,
+            proof=self.proof,
+            accuracy=self.accuracy,
+            history=self.history,
+            extras=self.extras,
+            stage_seconds=self.stage_seconds,
+            baselines=sizes or {},
+            files=files,
+        )
 
     def __repr__(self) -> str:
         status = "proven" if self.proven else "not proven"

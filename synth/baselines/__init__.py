@@ -7,6 +7,7 @@ from semsynth.spec import Cell, Spec
 
 __all__ = ["Baseline", "Baselines", "start"]
 
+GRACE_SEC = 5  # how long a finished job waits for Espresso
 MAX_DIGITS = 4000  # Python refuses to print or parse much longer integers
 
 
@@ -31,6 +32,12 @@ class Baselines:
     def cancel(self) -> None:
         """Stop Espresso if it is still running. `result` still works."""
         self._espresso.stop()
+
+    def __enter__(self) -> "Baselines":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cancel()
 
 
 def start(spec: Spec, *, limit_sec: int = TIME_LIMIT_SEC) -> Baselines:

@@ -12,7 +12,10 @@ Command = Callable[..., Any]
 
 
 def grouped(keyword: str, table: Mapping[str, dict[str, Any]]) -> Callable[[Command], Command]:
-    """A decorator that adds the options in `table`. Those given arrive together as `keyword`."""
+    """A decorator that adds the options in `table`. Those given arrive together as `keyword`.
+
+    An option's settings are those of `click.option`, and `short` for a one-letter flag.
+    """
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -22,7 +25,9 @@ def grouped(keyword: str, table: Mapping[str, dict[str, Any]]) -> Callable[[Comm
             return command(*arguments, **{keyword: given}, **options)
 
         for name, settings in reversed(list(table.items())):
-            click.option(flag(name), **settings)(collect)
+            rest = dict(settings)
+            short = [rest.pop("short")] if "short" in rest else []
+            click.option(*short, flag(name), **rest)(collect)
         return collect
 
     return decorate

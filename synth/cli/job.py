@@ -1,100 +1,103 @@
-"""The steps of the main job, in order. Yosys and Espresso start early, beside the search."""
+"""The steps of a command that makes one circuit. Yosys and Espresso start beside the search."""
 
 import functools
 import os
 import sys
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import PurePath
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
 from semsynth import backends, baselines
+from semsynth import report as reports
 from semsynth.cli.progress import interrupt_stops, live_display, start_yosys
-from semsynth.cli.summary import summary
 from semsynth.errors import InputError
 from semsynth.options import Options
 from semsynth.refine.budget import Monitor
-from semsynth.report import json_report
 from semsynth.result import Result
 from semsynth.spec import Spec
-from semsynth.spec.read import read
 
-ESPRESSO_GRACE_SEC = 5  # how long a finished job waits for Espresso
+Search = Callable[[Spec, Options, Monitor], Result]
 
 
-def run_job(
-    path: str,
-    reading: dict[str, Any],
-    options: Options,
-    outputs: Sequence[str],
-    *,
-    testbench: str | None,
-    report: str | None,
-) -> None:
-    monitor, seconds = Monitor(), dict[str, float]()
+class Job:
+    """Takes the options of `writing_options` and `search_options`.
 
-    @contextmanager
-    def stage(name: str) -> Iterator[None]:
-        monitor.stage, monitor.done, started = name.capitalize(), 0, time.perf_counter()
-        yield
-        seconds[name] = time.perf_counter() - started
+    Read the input under `with job.stage("reading")`, and then `run`.
+    """
 
-    with stage("reading"):
-        spec = read(path, **reading)
-        backends.check_destinations(outputs, spec, options.stages, testbench)
-        if report:
-            _check_report(report, spec, [*outputs, testbench or "-"])
-    if options.prove:
-        start_yosys()
-    espresso = baselines.start(spec)
-    try:
-        with stage("loading"), interrupt_stops(monitor):
-            from semsynth.kernel import on_compile
-            from semsynth.search import search
-        with live_display(monitor):
-            with stage("searching"), interrupt_stops(monitor), on_compile(_announce_kernels):
-                result = search(spec, options, monitor)
-            with stage("proving"):
-                files = _proven_files(result, outputs, testbench, monitor)
-            with stage("waiting for Espresso"):
+    def __init__(
+        self,
+        *,
+        output: Sequence[str] = (),
+        testbench: str | None = None,
+        report: Sequence[str] = (),
+        no_prove: bool = False,
+        **options: Any,
+    ) -> None:
+        self.options = Options(prove=not no_prove, **options)
+        self.monitor = Monitor()
+        self.stage = self.monitor.timed
+        self._outputs, self._testbench, self._reports = output, testbench, report
+
+    def run(
+        self, spec: Spec, search: Search | None = None, *, inputs: Sequence[str] = ()
+    ) -> Result:
+        """Search, prove, write and print the summary. If anything fails, no file changes.
+
+        The baselines are those of `spec`, but the proof is against the result's own table.
+        `inputs` are the files besides `spec.source` that must not be overwritten.
+        """
+        self._check_destinations(spec, inputs)
+        if self.options.prove:
+            start_yosys()
+        with baselines.start(spec) as running, live_display(self.monitor):
+            result = self._searched(spec, search)
+            with self.stage("proving"):
+                files = self._proven_files(result)
+            with self.stage("waiting for Espresso"):
                 try:
-                    sizes = espresso.result(0 if result.interrupted else ESPRESSO_GRACE_SEC)
+                    sizes = running.result(0 if result.interrupted else baselines.GRACE_SEC)
                 except KeyboardInterrupt:
-                    sizes = espresso.result(0)
-    finally:
-        espresso.cancel()
-    contents = backends.for_disk(files)
-    if report:
-        contents[report] = json_report(result, sizes, seconds).encode()
-    backends.write_atomically(contents)
-    printed = [file.text for file in files if file.path == "-"]
-    click.echo(b"".join(printed), nl=False)
-    click.echo(summary(result, sizes, files, sum(seconds.values())), err=bool(printed))
+                    sizes = running.result(0)
+        result.stage_seconds = self.monitor.stage_seconds
+        record = result.record(sizes, files)
+        pages = {path: reports.render(record, path) for path in self._reports}
+        backends.write_atomically({**backends.for_disk(files), **pages})
+        printed = [file.text for file in files if file.path == "-"]
+        click.echo(b"".join(printed), nl=False)
+        click.echo(reports.summary(record), err=bool(printed))
+        return result
 
+    def _check_destinations(self, spec: Spec, inputs: Sequence[str]) -> None:
+        backends.check_destinations(self._outputs, spec, self.options.stages, self._testbench)
+        others = [path for path in (*self._outputs, self._testbench) if path and path != "-"]
+        for path in self._reports:
+            reports.renderer(path)
+            if os.path.realpath(path) in map(os.path.realpath, others):
+                raise InputError("the report needs a file of its own", path)
+        for path in (*others, *self._reports):
+            for source in (spec.source, *inputs):
+                backends.check_writable(path, source)
 
-def _check_report(report: str, spec: Spec, others: Sequence[str]) -> None:
-    if PurePath(report).suffix.lower() != ".json":
-        raise InputError("a report's name must end in .json", report)
-    if os.path.realpath(report) in map(os.path.realpath, others):
-        raise InputError("the report needs a file of its own", report)
-    backends.check_writable(report, spec.source)
+    def _searched(self, spec: Spec, search: Search | None) -> Result:
+        with interrupt_stops(self.monitor):
+            with self.stage("loading"):
+                from semsynth.kernel import on_compile
+                from semsynth.search import search as usual_search
+            with self.stage("searching"), on_compile(_announce_kernels):
+                return (search or usual_search)(spec, self.options, self.monitor)
+
+    def _proven_files(self, result: Result) -> list[backends.Written]:
+        def progress(done: float) -> None:
+            self.monitor.done = done
+
+        if self.options.prove and not self._outputs:
+            result.prove(progress=progress)
+        return result.prepare(*self._outputs, testbench=self._testbench, progress=progress)
 
 
 @functools.cache  # so that it is said once
 def _announce_kernels() -> None:
     message = "Compiling the search for these options. This happens once, and takes up to 20 s."
     click.echo(message, file=sys.stderr)  # which the live display, if any, has taken over
-
-
-def _proven_files(
-    result: Result, outputs: Sequence[str], testbench: str | None, monitor: Monitor
-) -> list[backends.Written]:
-    def progress(done: float) -> None:
-        monitor.done = done
-
-    if result.options.prove and not outputs:
-        result.prove(progress=progress)
-    return result.prepare(*outputs, testbench=testbench, progress=progress)

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import TypeVar
@@ -14,6 +15,7 @@ Outcome = TypeVar("Outcome")
 WORK_PER_SECOND = 1e9  # of one core, roughly: kernels weigh their steps to make it so
 SLICE_WORK = 5e7  # the most that a task should do between two looks at the budget
 MIN_SLICES = 24  # of a task, so that its temperature falls smoothly
+MAX_HISTORY = 400  # points, which is about as many as a chart can show
 
 
 @dataclass
@@ -25,9 +27,21 @@ class Monitor:
     best: tuple[int, int] | None = None  # size and depth
     stop: Event = field(default_factory=Event)
     started: float = field(default_factory=time.perf_counter)
+    history: list[tuple[float, int]] = field(default_factory=list)  # seconds and size
+    stage_seconds: dict[str, float] = field(default_factory=dict)
 
     def report(self, size: int, depth: int) -> None:
         self.best = size, depth
+        if len(self.history) >= MAX_HISTORY:
+            del self.history[1:-1:2]
+        self.history.append((time.perf_counter() - self.started, size))
+
+    @contextmanager
+    def timed(self, stage: str) -> Iterator[None]:
+        """Show a stage of the job, and note how long it takes."""
+        self.stage, self.done, started = stage[0].upper() + stage[1:], 0, time.perf_counter()
+        yield
+        self.stage_seconds[stage] = time.perf_counter() - started
 
 
 @dataclass

@@ -1,0 +1,46 @@
+"""The options that say what to prove and write, shared by the commands that make a circuit."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import click
+
+from semsynth.cli.grouping import Command, grouped
+from semsynth.options import PROOF_SECONDS
+
+FILE = click.Path(allow_dash=True, readable=False)  # the job checks it; this lets shells complete
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "output": {
+        "short": "-o",
+        "metavar": "FILE",
+        "multiple": True,
+        "type": FILE,
+        "help": "Write .v, .py (Amaranth), .blif, .aig, .vhd, .dot or .svg; - is Verilog on "
+        "standard output. May be repeated.",
+    },
+    "name": {"metavar": "NAME", "help": "The module's name. Default: from the input's file."},
+    "stages": {"type": int, "metavar": "N", "help": "Pipeline the circuit over N clock cycles."},
+    "testbench": {
+        "metavar": "FILE",
+        "type": FILE,
+        "help": "Also write a self-checking Verilog testbench.",
+    },
+    "report": {
+        "metavar": "FILE",
+        "type": FILE,
+        "multiple": True,
+        "help": "Also write a report: .json for programs, .html for people. May be repeated.",
+    },
+    "no_prove": {"is_flag": True, "help": "Write the files without proving them."},
+    "proof_time": {
+        "type": float,
+        "metavar": "SECONDS",
+        "help": f"Give up on the proof after this long. Default: {PROOF_SECONDS:g}.",
+    },
+}
+
+
+def writing_options(*, without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """The command gets those given as `writing`, for `Job(**searching, **writing)`."""
+    return grouped("writing", {name: it for name, it in _OPTIONS.items() if name not in without})

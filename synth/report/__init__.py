@@ -1,0 +1,7 @@
+"""What is said about a run: a summary for the terminal, JSON for programs and a page for people."""
+
+from semsynth.report.formats import render, renderer
+from semsynth.report.record import Extras, Record
+from semsynth.report.summary import summary
+
+__all__ = ["Extras", "Record", "render", "renderer", "summary"]

@@ -1,0 +1,41 @@
+"""The facts that every form of report draws on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from semsynth.backends import Design, Proof, Written
+from semsynth.baselines import Baseline
+from semsynth.markup import Block
+from semsynth.options import Options
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extras:
+    """What a command adds to the usual report."""
+
+    fields: Mapping[str, object] = field(default_factory=dict)  # of the JSON; they override ours
+    subject: Sequence[tuple[str, str]] = ()  # label and text, in place of the rows on the table
+    rows: Sequence[tuple[str, str]] = ()  # label and text, after the circuit's row
+    sections: Sequence[Block] = ()  # of the page
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    design: Design
+    options: Options
+    proof: Proof | None
+    accuracy: float | None
+    history: Sequence[tuple[float, int]]
+    extras: Extras
+    stage_seconds: Mapping[str, float]
+    baselines: Mapping[str, Baseline]
+    files: Sequence[Written]
+
+    @property
+    def seconds(self) -> float:
+        return sum(self.stage_seconds.values())
+
+    @property
+    def gates(self) -> int | None:
+        """The size, if it is in the baselines' unit."""
+        return self.design.size if self.design.netlist.num_pins == 2 else None

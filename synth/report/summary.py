@@ -1,0 +1,66 @@
+"""A run in a few labelled lines."""
+
+from semsynth.baselines import Baseline
+from semsynth.report.record import Record
+from semsynth.text import counted, printable
+
+BASELINE_LABELS = {"espresso": "Espresso", "dnf": "DNF", "cnf": "CNF"}
+MAX_SPELT_DIGITS = 12
+
+Rows = list[tuple[str, str]]  # label and text; a row without a label continues the one above
+
+
+def summary(record: Record) -> str:
+    rows = circuit_rows(record) + _baseline_rows(record) + proof_rows(record)
+    if record.gates:
+        rows.append(("Hint", "For an FPGA, --device ice40|ecp5|xilinx|gowin minimises its LUTs."))
+    return "\n".join(f"{label:9} {printable(text)}" for label, text in rows)
+
+
+def circuit_rows(record: Record) -> Rows:
+    design, spec = record.design, record.design.spec
+    ports = f"{counted(spec.num_inputs, 'input')}, {counted(spec.num_outputs, 'output')}"
+    table = [("Table", f"{spec.source}: {ports}"), *(("", note) for note in spec.notes)]
+    rows = list(record.extras.subject or table)
+    rows.append(("Circuit", f"{design.cost}, in {record.seconds:.1f} s"))
+    if record.accuracy is not None:
+        accuracy = f"{int(10_000 * record.accuracy) / 100:g}%"
+        method = record.options.method
+        rows.append(("", f"{method} ended at {accuracy} accuracy, and was completed."))
+    if design.interrupted:
+        rows.append(("", "The search was interrupted: this is the best circuit so far."))
+    return [*rows, *record.extras.rows]
+
+
+def proof_rows(record: Record) -> Rows:
+    proof = f"proven by {record.proof.method}" if record.proof else "not proven"
+    rows = [("Proof", proof)]
+    for file in record.files:
+        name = "standard output" if file.path == "-" else file.path
+        status = "proven" if record.proof and file.status == proof else file.status
+        rows.append(("Wrote", f"{name} ({status})"))
+    return rows
+
+
+def _baseline_rows(record: Record) -> Rows:
+    rows = [
+        (BASELINE_LABELS[name], baseline_text(baseline, record.gates))
+        for name, baseline in record.baselines.items()
+    ]
+    if rows and record.gates is None:
+        rows.append(("", "These count two-input gates, which do not compare with LUTs."))
+    return rows
+
+
+def baseline_text(baseline: Baseline, our_gates: int | None) -> str:
+    if baseline.size is None:
+        return f"not available: {baseline.reason}"
+    digits = str(baseline.size)
+    if len(digits) > MAX_SPELT_DIGITS:
+        return f"{digits[0]}.{digits[1:3]}e{len(digits) - 1} gates"
+    text = counted(baseline.size, "gate")
+    if baseline.cubes is not None and baseline.literals is not None:
+        text += f" ({counted(baseline.cubes, 'cube')}, {counted(baseline.literals, 'literal')})"
+        if our_gates is not None and baseline.size:
+            text += f"; ours has {our_gates / baseline.size:.0%} of that"
+    return text
