@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from semsynth import backends, report
+from semsynth import backends, baselines, report
 from semsynth.backends.equivalence import Progress
 from semsynth.backends.files import StrPath
 from semsynth.baselines import Baseline
@@ -90,6 +90,14 @@ class Result:
         """A new Amaranth component with the table's ports."""
         return backends.component(self.design)
 
+    def write_report(self, *paths: StrPath) -> None:
+        """Write `.json` or `.html` reports. This runs Espresso for the baselines."""
+        for path in paths:
+            report.renderer(path)
+            backends.check_writable(path, self.spec.source)
+        record = self.record(baselines.start(self.spec).result(baselines.GRACE_SEC))
+        backends.write_atomically({path: report.render(record, path) for path in paths})
+
     def record(
         self, sizes: Mapping[str, Baseline] | None = None, files: Sequence[backends.Written] = ()
     ) -> report.Record:
@@ -105,6 +113,9 @@ class Result:
             baselines=sizes or {},
             files=files,
         )
+
+    def _repr_html_(self) -> str:
+        return report.notebook_cell(self.record())
 
     def __repr__(self) -> str:
         status = "proven" if self.proven else "not proven"

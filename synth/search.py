@@ -38,6 +38,7 @@ WINDOWS_SHARE = 0.25  # of the budget, for trying to get small enough to anneal 
 
 def search(spec: Spec, options: Options, monitor: Monitor) -> Result:
     """A circuit, not yet proven. Raises `LimitError` if it is deeper than `options.max_depth`."""
+    monitor.history.clear()
     if options.effort:
         monitor.stage = "Loading the search"
         _load_kernels(options.num_pins)
@@ -55,7 +56,11 @@ def search(spec: Spec, options: Options, monitor: Monitor) -> Result:
             f"try {'more --effort or --time' if options.method == 'auto' else '--method auto'}"
         )
     accuracy = None if starts.accuracy == 1 else starts.accuracy
-    return Result(spec, options, netlist, accuracy, monitor.stop.is_set())
+    result = Result(spec, options, netlist, accuracy, monitor.stop.is_set())
+    if options.effort:
+        monitor.report(result.size, result.depth)
+        result.history = tuple(monitor.history)
+    return result
 
 
 def default_work(starts: Sequence[Netlist]) -> float:

@@ -21,11 +21,15 @@ def synthesize(spec: Spec, **options: Any) -> Result:
     if unknown := options.keys() - (known := [field.name for field in fields(Options)]):
         raise TypeError(f"synthesize() has no option {min(unknown)!r}; it has {', '.join(known)}")
     checked = Options(**options)
+    monitor = Monitor()
+    with monitor.timed("loading"):
+        if checked.prove:
+            backends.warm_up()
+        from semsynth.search import search  # imports numba, while Yosys starts
+    with monitor.timed("searching"):
+        result = search(spec, checked, monitor)
     if checked.prove:
-        backends.warm_up()
-    from semsynth.search import search  # imports numba, while Yosys starts
-
-    result = search(spec, checked, Monitor())
-    if checked.prove:
-        result.prove()
+        with monitor.timed("proving"):
+            result.prove()
+    result.stage_seconds = monitor.stage_seconds
     return result

@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
+from semsynth.cli.completion import FILE
 from semsynth.cli.reading import reading_options
 from semsynth.text import printable
 
 
 @click.command()
-@click.argument("path", metavar="SPEC")
+@click.argument("path", metavar="SPEC", type=FILE)
 @reading_options
 def info(path: str, reading: dict[str, Any]) -> None:
     """Show how a table is read: its ports, rows and don't-cares.
@@ -22,9 +23,9 @@ def info(path: str, reading: dict[str, Any]) -> None:
     """
     from semsynth.backends.ports import grouped, port_values
     from semsynth.spec import Cell
-    from semsynth.spec.cells import spell
     from semsynth.spec.facts import facts
     from semsynth.spec.read import read
+    from semsynth.spec.spec import spell
     from semsynth.spec.unlisted import CELL_NAMES
 
     spec = read(path, **reading)

@@ -48,6 +48,7 @@ def synthesize_luts(
     if budget.left:
         gate_bound = bound and bound * (num_pins + 1) // 2  # the levels that LUTs usually cover
         gates = refine(gate_starts, budget.part(GATE_SHARE), gate_bound)
+        budget.monitor.history.clear()  # it counted gates
         if gates.size <= MAPPED_GATES:
             starts += _mapped([gates], num_pins, bound, budget, insist=False)
 

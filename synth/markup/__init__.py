@@ -1,5 +1,18 @@
 """Tables and charts as HTML that needs no script and no network. It knows nothing of circuits."""
 
-from semsynth.markup.blocks import Block, Chart, Grid, Series
+from semsynth.markup.blocks import Bar, Bars, Block, Chart, Code, Facts, Grid, Picture, Series
+from semsynth.markup.rendering import fragment, page
 
-__all__ = ["Block", "Chart", "Grid", "Series"]
+__all__ = [
+    "Bar",
+    "Bars",
+    "Block",
+    "Chart",
+    "Code",
+    "Facts",
+    "Grid",
+    "Picture",
+    "Series",
+    "fragment",
+    "page",
+]

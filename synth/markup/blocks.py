@@ -33,4 +33,46 @@ class Chart:
     log_x: bool = False
 
 
-Block = Grid | Chart
+@dataclass(frozen=True)
+class Bar:
+    """`length` is a fraction of the full width. A longer bar fades out at the edge."""
+
+    label: str
+    length: float
+    text: str
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    bars: Sequence[Bar]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Rows of a label and a text."""
+
+    title: str
+    rows: Sequence[tuple[str, str]]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Code:
+    title: str
+    text: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`svg` alone goes into the page as it is, so whoever drew it must have escaped its text."""
+
+    title: str
+    svg: str
+    note: str = ""
+
+
+Block = Grid | Chart | Bars | Facts | Code | Picture

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from threading import Event
+from threading import Event, Lock
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -15,7 +15,7 @@ Outcome = TypeVar("Outcome")
 WORK_PER_SECOND = 1e9  # of one core, roughly: kernels weigh their steps to make it so
 SLICE_WORK = 5e7  # the most that a task should do between two looks at the budget
 MIN_SLICES = 24  # of a task, so that its temperature falls smoothly
-MAX_HISTORY = 400  # points, which is about as many as a chart can show
+MAX_HISTORY = 200  # points, which is enough for a chart
 
 
 @dataclass
@@ -29,12 +29,15 @@ class Monitor:
     started: float = field(default_factory=time.perf_counter)
     history: list[tuple[float, int]] = field(default_factory=list)  # seconds and size
     stage_seconds: dict[str, float] = field(default_factory=dict)
+    _lock: Lock = field(default_factory=Lock)
 
     def report(self, size: int, depth: int) -> None:
         self.best = size, depth
-        if len(self.history) >= MAX_HISTORY:
-            del self.history[1:-1:2]
-        self.history.append((time.perf_counter() - self.started, size))
+        points = self.history
+        with self._lock:
+            points.append((time.perf_counter() - self.started, size))
+            if len(points) > MAX_HISTORY:  # drop the point that hides the least change
+                del points[min(range(1, MAX_HISTORY), key=lambda k: _change(points, k))]
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
@@ -42,6 +45,11 @@ class Monitor:
         self.stage, self.done, started = stage[0].upper() + stage[1:], 0, time.perf_counter()
         yield
         self.stage_seconds[stage] = time.perf_counter() - started
+
+
+def _change(points: list[tuple[float, int]], index: int) -> int:
+    before, size, after = (size for _, size in points[index - 1 : index + 2])
+    return abs(before - size) + abs(size - after)
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from semsynth.backends.files import StrPath
 from semsynth.errors import InputError
+from semsynth.report.page import page
 from semsynth.report.record import Record
 
 
@@ -17,7 +18,7 @@ def render(record: Record, path: StrPath) -> bytes:
 def renderer(path: StrPath) -> Callable[[Record], str]:
     """Raises `InputError` if the suffix is not that of a report."""
     try:
-        return {".json": _json}[PurePath(path).suffix.lower()]
+        return {".json": _json, ".html": page}[PurePath(path).suffix.lower()]
     except KeyError:
         raise InputError("a report's name must end in .json or .html", str(path)) from None
 

@@ -5,6 +5,7 @@ from semsynth.report.record import Record
 from semsynth.text import counted, printable
 
 BASELINE_LABELS = {"espresso": "Espresso", "dnf": "DNF", "cnf": "CNF"}
+NOT_COMPARABLE = "The baselines count two-input gates, which do not compare with LUTs."
 MAX_SPELT_DIGITS = 12
 
 Rows = list[tuple[str, str]]  # label and text; a row without a label continues the one above
@@ -48,7 +49,7 @@ def _baseline_rows(record: Record) -> Rows:
         for name, baseline in record.baselines.items()
     ]
     if rows and record.gates is None:
-        rows.append(("", "These count two-input gates, which do not compare with LUTs."))
+        rows.append(("", NOT_COMPARABLE))
     return rows
 
 

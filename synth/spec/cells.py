@@ -43,8 +43,3 @@ def number_cells(numbers: NDArray[np.integer], width: int) -> Cells:
     """The low `width` bits, at most 64, of each number: 6 in four bits is [0, 1, 1, 0]."""
     octets = numbers.astype(">u8").view(np.uint8).reshape(-1, 8)[:, -width // 8 :]
     return np.ascontiguousarray(np.unpackbits(octets, axis=1)[:, -width:])
-
-
-def spell(cells: Cells) -> str:
-    """One row as a PLA writes it."""
-    return "".join("01-~"[cell] for cell in cells.tolist())

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from semsynth.bits import Bits, Words, pack
 from semsynth.errors import InputError
-from semsynth.spec.cells import Cells, spell
-from semsynth.spec.spec import Cell, Spec
+from semsynth.spec.cells import Cells
+from semsynth.spec.spec import Cell, Spec, spell
 
 Rows = NDArray[np.intp]
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,12 @@ from numpy.typing import NDArray
 from semsynth.bits import Words, all_rows, pack
 from semsynth.errors import LimitError
 from semsynth.spec.table import Table
+from semsynth.text import counted
 
 MAX_LISTED_INPUTS = 20
 MAX_NARROW_INPUTS = 16
+PREVIEW_ROWS = 16
+PREVIEW_PORTS = 64  # of the inputs, and of the outputs
 
 
 class Cell(IntEnum):
@@ -24,6 +28,11 @@ class Cell(IntEnum):
     ONE = 1
     FREE = 2  # an input: either value; an output: don't-care
     SILENT = 3  # outputs only: the row says nothing about this output
+
+
+def spell(cells: NDArray[np.uint8]) -> str:
+    """One row as a PLA writes it."""
+    return "".join("01-~"[cell] for cell in cells.tolist())
 
 
 def bus(name: str, width: int) -> tuple[str, ...]:
@@ -122,3 +131,22 @@ class Spec:
             merge(matched, marks[row], out=matched)
         by_output = np.ascontiguousarray(grid.T)
         return np.stack([pack(by_output[k // 8] & 1 << k % 8) for k in range(self.num_outputs)])
+
+    def _repr_html_(self) -> str:
+        """The first rows, for a notebook. The bits of a bus share a column."""
+        from semsynth import markup
+
+        names = (*self.inputs[:PREVIEW_PORTS], "→", *self.outputs[:PREVIEW_PORTS])
+        buses = [list(bits) for _, bits in groupby(names, lambda name: name.partition("[")[0])]
+        rows = []
+        for cube, word in zip(self.cubes[:PREVIEW_ROWS], self.values, strict=False):
+            cells = iter(f"{spell(cube[:PREVIEW_PORTS])} {spell(word)}")
+            rows.append(["".join(islice(cells, len(bits))) for bits in buses])
+        columns = [bits[0] if len(bits) == 1 else f"{bits[0]} … {bits[-1]}" for bits in buses]
+        note = (
+            f"{self.source}: {counted(self.num_inputs, 'input')}, "
+            f"{counted(self.num_outputs, 'output')}, {counted(len(self.cubes), 'row')}"
+        )
+        is_cut = len(rows) < len(self.cubes) or len(names) <= self.num_inputs + self.num_outputs
+        note += ", shown in part." if is_cut else "."
+        return markup.fragment([markup.Grid("", columns, rows, " ".join([note, *self.notes]))])

@@ -1,0 +1,95 @@
+"""A run as a page for people, and as a notebook's cell."""
+
+from semsynth import markup
+from semsynth.backends import svg
+from semsynth.markup import Bar, Bars, Block, Chart, Code, Facts, Picture, Series
+from semsynth.report.record import Record
+from semsynth.report.summary import (
+    BASELINE_LABELS,
+    NOT_COMPARABLE,
+    baseline_text,
+    circuit_rows,
+    proof_rows,
+)
+
+MAX_DRAWN_NODES = 100  # gates and ports; a larger schematic is unreadable at a page's width
+MAX_BAR_RATIO = 30  # a baseline that is larger still runs off the scale, so that ours stays visible
+
+
+def page(record: Record) -> str:
+    from importlib.metadata import version
+
+    blocks = [
+        Facts("", circuit_rows(record)),
+        *_beside_baselines(record),
+        *record.extras.sections,
+        *_over_time(record),
+        *_schematic(record),
+        Facts("Proof", proof_rows(record)),
+        _reproduction(record),
+    ]
+    stages = ", ".join(f"{stage} {it:.2f} s" for stage, it in record.stage_seconds.items())
+    return markup.page(
+        record.design.name,
+        blocks,
+        status="proven" if record.proof else "not proven",
+        ok=record.proof is not None,
+        footer=f"Made by semsynth {version('semsynth')}{stages and ': '}{stages}.",
+    )
+
+
+def notebook_cell(record: Record) -> str:
+    facts = Facts("", circuit_rows(record) + proof_rows(record))
+    return markup.fragment([facts, *record.extras.sections, *_schematic(record)])
+
+
+def _beside_baselines(record: Record) -> list[Block]:
+    title, ours = "Size beside the baselines", record.gates
+    rows = [
+        (BASELINE_LABELS[name], baseline.size or 0, baseline_text(baseline, ours))
+        for name, baseline in record.baselines.items()
+    ]
+    if ours is None:
+        texts = [(label, text) for label, _, text in rows]
+        return [Facts(title, [("semsynth", record.design.cost), *texts], NOT_COMPARABLE)]
+    sizes = [1, ours, *(size for _, size, _ in rows)]
+    full = max(size for size in sizes if size <= MAX_BAR_RATIO * max(1, ours))
+    # Canonical forms can be too large for a float.
+    bars = [Bar(label, min(size, 2 * full) / full, text) for label, size, text in rows]
+    note = "All are counted in two-input gates, with inverters free."
+    return [Bars(title, [Bar("semsynth", ours / full, record.design.cost, True), *bars], note)]
+
+
+def _over_time(record: Record) -> list[Block]:
+    if not record.history:
+        return []
+    unit = "LUTs" if record.gates is None else "gates"
+    note = f"The search went from {record.history[0][1]:,} to {record.history[-1][1]:,} {unit}."
+    series = Series(unit, record.history, "steps")
+    return [Chart("Size over time", "seconds since the run began", unit, [series], note)]
+
+
+def _schematic(record: Record) -> list[Block]:
+    design = record.design
+    if design.netlist.size + design.spec.num_inputs + design.spec.num_outputs > MAX_DRAWN_NODES:
+        return []
+    notes = ["A circle inverts a wire."]
+    if record.gates is None:
+        notes.append("A box is a LUT, with its table in hexadecimal and pin 0 at the top.")
+    if design.stages:
+        notes.append("The pipeline's registers are not shown.")
+    return [Picture("Schematic", svg.render(design).decode(), " ".join(notes))]
+
+
+def _reproduction(record: Record) -> Code:
+    design, options = record.design, record.options
+    if design.command:
+        text, note = f"{design.command} -o {design.identifier}.v", "Run it in the input's folder. "
+    else:
+        chosen = [f"{key}={it!r}" for key, it in options.chosen().items() if it is not None]
+        text, note = f"semsynth.synthesize({', '.join(['spec', *chosen])})", ""
+    if design.interrupted or options.time is not None:
+        note += "The search was ended by the clock or by hand, so the circuit may differ."
+    else:
+        note += "The same version gives the same circuit."
+    return Code("To reproduce", text, note)
