@@ -4,7 +4,9 @@ from typing import Any
 
 import click
 
+from semsynth.cli.completion import offering
 from semsynth.cli.reading import reading_options
+from semsynth.cli.searching import DEVICE_NAMES
 from semsynth.options import PROOF_SECONDS, Options
 from semsynth.text import printable, printable_lines
 
@@ -34,7 +36,12 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
     metavar="N",
     help="The netlist is a pipeline of N cycles, with the inputs clk and en.",
 )
-@click.option("--device", metavar="FAMILY", help="The netlist holds this FPGA family's primitives.")
+@click.option(
+    "--device",
+    metavar="FAMILY",
+    shell_complete=offering(*DEVICE_NAMES),
+    help="The netlist holds this FPGA family's primitives.",
+)
 @click.option(
     "--proof-time",
     default=PROOF_SECONDS,
@@ -81,4 +88,4 @@ def check(
         raise SystemExit(mismatch.exit_status) from None
     for note in proof.notes:
         click.echo(printable(note), err=True)
-    click.echo(f"{netlist} implements {table.source}: proven by {proof.method}.")
+    click.echo(printable(f"{netlist} implements {table.source}: proven by {proof.method}."))

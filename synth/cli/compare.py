@@ -6,10 +6,13 @@ from typing import Any
 
 import click
 
+from semsynth.cli.completion import FILE, offering
 from semsynth.cli.reading import reading_options
 from semsynth.cli.searching import search_options
 from semsynth.errors import InputError
+from semsynth.methods import NAMES
 from semsynth.options import Options
+from semsynth.text import printable
 
 DEFAULT_METHODS = ("sgp", "sgp+", "sdps", "auto")
 DATA_SUFFIXES = (".csv", ".json")
@@ -17,7 +20,7 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 @click.command()
-@click.argument("specs", metavar="SPEC...", nargs=-1, required=True)
+@click.argument("specs", metavar="SPEC...", type=FILE, nargs=-1, required=True)
 @click.option(
     "-m",
     "--method",
@@ -26,6 +29,7 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
     multiple=True,
     default=DEFAULT_METHODS,
     show_default=True,
+    shell_complete=offering(*NAMES),
     help="A method, with any parameters of its paper. Give it once for each method.",
 )
 @click.option(
@@ -33,10 +37,13 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
     "--report",
     "reports",
     metavar="FILE",
+    type=FILE,
     multiple=True,
     help="Write the results as .csv or .json, or plot them as .png, .svg or .pdf.",
 )
-@click.option("--curves", metavar="FILE", help="Plot the history of each stochastic run.")
+@click.option(
+    "--curves", metavar="FILE", type=FILE, help="Plot the history of each stochastic run."
+)
 @click.option(
     "--seeds",
     type=click.IntRange(1),
@@ -61,6 +68,11 @@ def compare(
 
     Each SPEC is a table's file, or a problem at any width: parity8, mux11, or5, comp6, random7,
     adder3, multiplier3. The papers' methods run as published, neither completed nor refined.
+
+    \b
+    Examples:
+      semsynth compare parity6 mux6 -m sdps -m sgp+ -m auto
+      semsynth compare decoder.pla --seeds 10 -o results.csv -o results.png
     """
     from rich.console import Console
     from rich.text import Text
@@ -86,14 +98,14 @@ def compare(
     ]
     for subject in subjects:
         for note in subject.spec.notes:
-            click.echo(f"{subject.spec.source}: {note}", err=True)
+            click.echo(printable(f"{subject.spec.source}: {note}"), err=True)
     with Console(stderr=True).status("Loading the methods") as status:
         entries = trials.compare(
             subjects,
             contenders,
             range(options.seed, options.seed + seeds),
             options,
-            lambda text: status.update(Text(text)),
+            lambda text: status.update(Text(printable(text))),
         )
     summaries = summarise(entries)
     print_tables(summaries, trials.unit(options))

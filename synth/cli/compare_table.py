@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from semsynth.compare.statistics import SIGNIFICANCE, Statistic, Summary
+from semsynth.text import printable
 
 HEADINGS = {
     "accuracy": "accuracy",
@@ -41,10 +42,10 @@ def print_tables(summaries: Sequence[Summary], unit: str) -> None:
         for entry, _, statistics in rows:
             if statistics:
                 table.add_row(Text(entry.method), *(_cell(m, statistics.get(m)) for m in measures))
-        console.print(Text(name, "bold"), table)
+        console.print(Text(printable(name), "bold"), table)
         for entry, _, _ in rows:
             if entry.reason:
-                console.print(f"{entry.method} has no result: {entry.reason}")
+                console.print(printable(f"{entry.method} has no result: {entry.reason}"))
         console.print()
     console.print(KEY, style="dim")
 

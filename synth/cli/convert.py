@@ -5,17 +5,20 @@ from typing import Any
 
 import click
 
+from semsynth.cli.completion import FILE
 from semsynth.cli.reading import reading_options
 from semsynth.errors import InputError
+from semsynth.text import printable
 
 
 @click.command()
-@click.argument("path", metavar="SPEC")
+@click.argument("path", metavar="SPEC", type=FILE)
 @click.option(
     "-o",
     "--output",
     "destinations",
     metavar="FILE",
+    type=FILE,
     multiple=True,
     default=["-"],
     help="A .pla or .csv file to write. Default: a PLA on standard output.",
@@ -45,4 +48,4 @@ def convert(path: str, destinations: tuple[str, ...], reading: dict[str, Any]) -
     if "-" in destinations:
         click.echo(to_pla(spec), nl=False)
     for message in (*spec.notes, *(f"Wrote {name}." for name in files)):
-        click.echo(message, err=True)
+        click.echo(printable(message), err=True)

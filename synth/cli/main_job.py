@@ -1,16 +1,48 @@
 """`semsynth SPEC -o OUT`: synthesise, compare, prove, write."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
+from semsynth.cli.completion import FILE
 from semsynth.cli.reading import reading_options
 from semsynth.cli.searching import search_options
-from semsynth.cli.writing import FILE, writing_options
+from semsynth.cli.writing import writing_options
+
+EPILOG = """\
+Each command has its own --help.
+
+\b
+For completion with the Tab key, add one line to your shell's start-up file:
+  bash: eval "$(_SEMSYNTH_COMPLETE=bash_source semsynth)"
+  zsh:  eval "$(_SEMSYNTH_COMPLETE=zsh_source semsynth)"
+  fish: _SEMSYNTH_COMPLETE=fish_source semsynth | source
+"""
 
 
-@click.command(context_settings={"help_option_names": ["-h", "--help"]}, no_args_is_help=True)
-@click.argument("path", metavar="SPEC", type=FILE)
+class _MainJob(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        ctx.obj.format_commands(ctx, formatter)
+        formatter.write_paragraph()
+        formatter.write_text(EPILOG)
+
+
+def _commands_or_files(context: click.Context, _: click.Parameter, start: str) -> list[Any]:
+    """The shell completes files by itself only if it is offered nothing else."""
+    from click.shell_completion import CompletionItem
+
+    commands = [name for name in context.obj.list_commands(context) if name.startswith(start)]
+    if not commands:
+        return [CompletionItem(start, type="file")]
+    files = [path.name for path in Path().glob(f"{start}*") if path.name.isprintable()]
+    return commands + sorted(name for name in files if not name.startswith("."))
+
+
+@click.command(
+    cls=_MainJob, context_settings={"help_option_names": ["-h", "--help"]}, no_args_is_help=True
+)
+@click.argument("path", metavar="SPEC", type=FILE, shell_complete=_commands_or_files)
 @writing_options()
 @search_options()
 @reading_options
@@ -26,7 +58,7 @@ def main_job(
     \b
     Examples:
       semsynth decoder.pla -o decoder.v
-      semsynth sbox.hex -o sbox.py --time 30
+      semsynth sbox.hex -o sbox.py --time 30 --report sbox.html
       semsynth segments.csv --inputs 4 --device ice40 -o segments.v
 
     Exit status: 0 done, 2 bad input, 3 no proven circuit within the limits given.

@@ -4,14 +4,20 @@ from typing import Any
 
 import click
 
+from semsynth.cli.completion import offering
 from semsynth.cli.grouping import grouped
 
 # `read` checks the values; importing its tables here would slow --help down.
+_FORMATS = (
+    *("pla", "truth", "csv", "tsv", "xlsx", "logisim"),
+    *("readmem", "readmemh", "readmemb", "logisim-rom", "ihex", "bin"),
+)
 _OPTIONS: dict[str, dict[str, Any]] = {
     "format": {
         "metavar": "NAME",
-        "help": "The table's format, if its suffix or contents do not show it: pla, truth, csv, "
-        "tsv, xlsx, logisim, readmem, readmemh, readmemb, logisim-rom, ihex or bin.",
+        "shell_complete": offering(*_FORMATS),
+        "help": "The table's format, if its suffix or contents do not show it: "
+        f"{', '.join(_FORMATS)}.",
     },
     "unlisted": {
         "type": click.Choice(["dont-care", "zero", "one"]),

@@ -6,8 +6,11 @@ from typing import Any
 import click
 
 from semsynth import methods
+from semsynth.cli.completion import FILE, offering
 from semsynth.cli.grouping import Command, grouped
 from semsynth.options import TARGET_PINS
+
+DEVICE_NAMES = ("ice40", "ecp5", "xilinx", "gowin")  # importing their table would slow --help down
 
 
 def _depth(_context: click.Context, _option: click.Parameter, text: str | None) -> int | str | None:
@@ -21,16 +24,19 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "What is counted: AND and XOR gates (xaig, the default), ANDs alone, or LUTs.",
     },
     "device": {
-        "metavar": "ice40|ecp5|xilinx|gowin",
+        "metavar": "|".join(DEVICE_NAMES),
+        "shell_complete": offering(*DEVICE_NAMES),
         "help": "Count this FPGA family's LUTs, and write its primitives.",
     },
     "method": {
         "metavar": "NAME",
+        "shell_complete": offering(*methods.NAMES),
         "help": f"Where the search starts: {', '.join(methods.NAMES)}. The default, auto, races "
         "all that suit the table.",
     },
     "start": {
         "metavar": "NETLIST",
+        "type": FILE,
         "help": "Continue from this BLIF or AIGER circuit, once it is proven against the table.",
     },
     "effort": {
@@ -46,6 +52,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "max_depth": {
         "metavar": "N|min|none",
         "callback": _depth,
+        "shell_complete": offering("min", "none"),
         "help": "The most logic levels. Default: near the least that costs few gates.",
     },
     "seed": {

@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
+from semsynth.cli.completion import FILE
 from semsynth.cli.reading import reading_options
 from semsynth.cli.searching import search_options
 from semsynth.options import Options
 
 
 @click.command()
-@click.argument("path", metavar="SPEC")
+@click.argument("path", metavar="SPEC", type=FILE)
 @click.option(
     "--points",
     type=click.IntRange(2, 100),

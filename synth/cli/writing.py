@@ -3,12 +3,9 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-import click
-
+from semsynth.cli.completion import FILE
 from semsynth.cli.grouping import Command, grouped
 from semsynth.options import PROOF_SECONDS
-
-FILE = click.Path(allow_dash=True, readable=False)  # the job checks it; this lets shells complete
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "output": {
