@@ -1,0 +1,239 @@
+"""Generated learning problems: 16 to 40 inputs, 3,000 training rows, up to 5% wrong labels.
+
+Each kind draws a random function of some of the columns; the others are irrelevant. Instance k of
+a kind has NOISES[k % 3] wrong training labels, and its columns are shuffled if k is odd. Test rows
+are clean. `python benchmarks/learning_problems.py FOLDER` writes NAME.{train,test}.pla.
+"""
+
+import argparse
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from semsynth.bits import Bits
+from semsynth.spec import Table
+
+MIN_INPUTS, MAX_INPUTS = 16, 40
+NUM_TRAIN, NUM_TEST = 3_000, 10_000
+NOISES = 0.05, 0.02, 0.0
+
+
+@dataclass(frozen=True)
+class Problem:
+    name: str
+    family: str
+    noise: float
+    shuffled: bool
+    train: Table
+    test: Table
+
+
+class Source:
+    """Hands out fresh random columns, and remembers them."""
+
+    def __init__(self, rng: Generator) -> None:
+        self.rng = rng
+        self.columns: list[Bits] = []
+
+    def between(self, least: int, most: int) -> int:
+        return int(self.rng.integers(least, most + 1))
+
+    def bits(self, count: int) -> Bits:
+        fresh = self.rng.random((count, NUM_TRAIN + NUM_TEST)) < 0.5
+        self.columns += list(fresh)
+        return fresh
+
+    def literals(self, count: int) -> Bits:
+        return self.bits(count) ^ (self.rng.random((count, 1)) < 0.5)
+
+    def word(self, width: int) -> NDArray:
+        return (1 << np.arange(width)[::-1]) @ self.bits(width)
+
+    def operands(self, least: int, most: int) -> tuple[NDArray, NDArray, int]:
+        width = self.between(least, most)
+        return self.word(width), self.word(width), width
+
+    def point(self) -> tuple[NDArray, NDArray]:
+        """Coordinates in the unit square, measured from a random spot near its middle."""
+        x, y, width = self.operands(8, 12)
+        centre_x, centre_y = self.rng.uniform(0.4, 0.6, 2)
+        return x / 2**width - centre_x, y / 2**width - centre_y
+
+    def turned_point(self) -> tuple[NDArray, NDArray]:
+        x, y = self.point()
+        turned = (x + 1j * y) * np.exp(2j * np.pi * self.rng.random())
+        return turned.real, turned.imag
+
+    def cube(self, pool: Bits, length: int) -> Bits:
+        chosen = pool[self.rng.choice(len(pool), length, replace=False)]
+        return (chosen ^ (self.rng.random((length, 1)) < 0.5)).all(axis=0)
+
+
+def dnf(source: Source) -> Bits:
+    pool = source.bits(source.between(12, 24))
+    return np.any([source.cube(pool, source.between(3, 5)) for _ in range(6)], axis=0)
+
+
+def decision_list(source: Source) -> Bits:
+    pool = source.bits(source.between(12, 24))
+    rules = [source.cube(pool, source.between(2, 3)) for _ in range(8)]
+    return np.select(rules, [True, False] * 4, False)
+
+
+def xor_of_rules(source: Source) -> Bits:
+    pool = source.bits(source.between(10, 16))
+    return np.logical_xor.reduce([source.cube(pool, length) for length in (1, 2, 2, 3)])
+
+
+def parity(source: Source) -> Bits:
+    return source.bits(source.between(5, 24)).sum(axis=0) % 2 == 1
+
+
+def majority(source: Source) -> Bits:
+    count = source.between(9, 25)
+    return source.literals(count).sum(axis=0) > count // 2
+
+
+def count_in_range(source: Source) -> Bits:
+    count = source.between(10, 20)
+    return abs(source.literals(count).sum(axis=0) - count // 2) <= 1
+
+
+def count_modulo(source: Source) -> Bits:
+    return source.bits(source.between(8, 16)).sum(axis=0) % source.between(3, 5) == 0
+
+
+def weighted_vote(source: Source) -> Bits:
+    weights = source.rng.integers(1, 8, source.between(10, 24))
+    return weights @ source.literals(len(weights)) > weights.sum() // 2
+
+
+def multiplexer(source: Source) -> Bits:
+    width = source.between(3, 5)
+    address = source.word(width)
+    return source.bits(1 << width)[address, np.arange(len(address))]
+
+
+def priority(source: Source) -> Bits:
+    count = source.between(6, 12)
+    return np.select(list(source.bits(count)), list(source.bits(count)), False)
+
+
+def bit_of_larger(source: Source) -> Bits:
+    a, b, width = source.operands(6, 10)
+    return np.maximum(a, b) >> source.between(0, width - 2) & 1 == 1
+
+
+def comparison(source: Source) -> Bits:
+    a, b, _ = source.operands(8, 20)
+    return a > b
+
+
+def sum_bit(source: Source) -> Bits:
+    a, b, width = source.operands(8, 16)
+    return a + b >> source.between(width // 2, width - 1) & 1 == 1
+
+
+def sum_exceeds(source: Source) -> Bits:
+    a, b, width = source.operands(6, 12)
+    return a + b > source.word(width + 1)
+
+
+def product_bit(source: Source) -> Bits:
+    a, b, width = source.operands(5, 8)
+    return a * b >> source.between(3, 2 * width - 2) & 1 == 1
+
+
+def divisible(source: Source) -> Bits:
+    return source.word(source.between(10, 20)) % source.rng.choice([3, 5, 7]) == 0
+
+
+def half_plane(source: Source) -> Bits:
+    return source.turned_point()[0] > 0
+
+
+def disc(source: Source) -> Bits:
+    return np.hypot(*source.point()) < source.rng.uniform(0.25, 0.4)
+
+
+def ellipse(source: Source) -> Bits:
+    x, y = source.turned_point()
+    return np.hypot(x, y * source.rng.uniform(1.3, 2)) < 0.42
+
+
+def ring(source: Source) -> Bits:
+    return abs(np.hypot(*source.point()) - 0.3) < source.rng.uniform(0.07, 0.12)
+
+
+def box(source: Source) -> Bits:
+    x, y = source.point()
+    return (abs(x) < source.rng.uniform(0.2, 0.4)) & (abs(y) < source.rng.uniform(0.2, 0.4))
+
+
+def triangle(source: Source) -> Bits:
+    x, y = source.turned_point()
+    return (y > -0.22) & (y + 1.6 * abs(x) < 0.45)
+
+
+FAMILIES: dict[str, list[Callable[[Source], Bits]]] = {
+    "rules": [dnf, decision_list, xor_of_rules],
+    "counters": [parity, majority, count_in_range, count_modulo, weighted_vote],
+    "selectors": [multiplexer, priority, bit_of_larger],
+    "arithmetic": [comparison, sum_bit, sum_exceeds, product_bit, divisible],
+    "shapes": [half_plane, disc, ellipse, ring, box, triangle],
+}
+
+
+def problems(num_instances: int = 2, seed: int = 0) -> Iterator[Problem]:
+    """`num_instances` problems of each kind. Another seed gives other functions."""
+    for family, kinds in FAMILIES.items():
+        for kind in kinds:
+            for instance in range(num_instances):
+                yield _problem(family, kind, instance, seed)
+
+
+def _problem(family: str, kind: Callable[[Source], Bits], instance: int, seed: int) -> Problem:
+    rng = np.random.default_rng([seed, instance, zlib.crc32(kind.__name__.encode())])
+    source = Source(rng)
+    labels = kind(source)
+    num_used = len(source.columns)
+    num_unused = source.between(max(MIN_INPUTS, num_used), MAX_INPUTS) - num_used
+    source.bits(num_unused)
+    inputs = np.roll(source.columns, source.between(0, num_unused), axis=0)
+    noise, shuffled = NOISES[instance % len(NOISES)], instance % 2 == 1
+    if shuffled:
+        inputs = rng.permutation(inputs)
+    labels[:NUM_TRAIN] ^= rng.random(NUM_TRAIN) < noise
+    train, test = (
+        Table.from_bits(labels[None, rows], inputs=inputs[:, rows])
+        for rows in (slice(NUM_TRAIN), slice(NUM_TRAIN, None))
+    )
+    return Problem(f"{kind.__name__}-{instance}", family, noise, shuffled, train, test)
+
+
+def pla_text(table: Table) -> str:
+    inputs, on, _ = table.bits()
+    rows = np.where(np.vstack([inputs, on]).T, "1", "0")
+    lines = [f"{''.join(row[:-1])} {row[-1]}" for row in rows]
+    return "\n".join([f".i {table.num_inputs}", ".o 1", ".type fr", *lines, ".e", ""])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--instances", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    for problem in problems(arguments.instances, arguments.seed):
+        for part, table in ("train", problem.train), ("test", problem.test):
+            (arguments.folder / f"{problem.name}.{part}.pla").write_text(pla_text(table))
+
+
+if __name__ == "__main__":
+    main()

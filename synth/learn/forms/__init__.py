@@ -1,0 +1,86 @@
+"""Recognises general kinds of function in sampled rows, some of which may be wrongly labelled.
+
+Each recogniser takes a `Sample` and yields circuits, cheap truncated ones among them, or nothing
+if its kind is absent.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from semsynth.bits import Bits, Words, unpack
+from semsynth.learn.forms.arithmetic import arithmetic_forms
+from semsynth.learn.forms.counters import counter_forms
+from semsynth.learn.forms.front import front
+from semsynth.learn.forms.linear import linear_forms
+from semsynth.learn.forms.nested import nested_forms
+from semsynth.learn.forms.sample import Form, Sample
+from semsynth.learn.forms.selectors import selector_forms
+from semsynth.learn.forms.shapes import shape_forms
+from semsynth.learn.forms.thresholds import threshold_forms
+from semsynth.spec import Table
+
+MAX_ROWS = 8_192
+MAX_COLUMNS = 2_048  # the correlations of pairs take quadratic work
+MIN_MINORITY = 8  # fewer rows of a label show no pattern
+MAX_SIZE = 20_000  # gates, unless the caller has a limit
+USEFUL = 0.9  # a truncated circuit must leave at most this share of a constant's errors
+
+Recogniser = Callable[[Sample], Iterator[Form]]
+RECOGNISERS: list[Recogniser] = [
+    linear_forms,
+    arithmetic_forms,
+    selector_forms,
+    counter_forms,
+    threshold_forms,
+    shape_forms,
+]
+
+
+def find_forms(
+    examples: Table,
+    *,
+    words: Sequence[Sequence[int]] = (),
+    xor: bool = True,
+    seed: int = 0,
+    max_size: int | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Iterator[Form]:
+    """Circuits for the table's one output with their kinds, each smaller and worse than the last.
+
+    `words` are groups of columns known to spell an unsigned integer, most significant bit first.
+    """
+    if not 2 <= examples.num_inputs <= MAX_COLUMNS:
+        return
+    rng = np.random.default_rng(seed)
+    rows = rng.permutation(np.flatnonzero(unpack(examples.care[0], examples.num_rows)))[:MAX_ROWS]
+    bits, labels = _on_rows(examples.inputs, rows), _on_rows(examples.on, rows)[0]
+    runs = tuple(tuple(word[::-1]) for word in words)
+    sample = Sample(bits, labels, runs, xor, MAX_SIZE if max_size is None else max_size, rng)
+    inner = partial(_recognise, RECOGNISERS, should_stop)
+    with threadpool_limits(1):  # the same sums in the same order on any machine
+        forms = _recognise([*RECOGNISERS, partial(nested_forms, inner=inner)], should_stop, sample)
+    yield from reversed(forms)
+
+
+def _on_rows(values: Words, rows: np.ndarray) -> Bits:
+    return values.view(np.uint8).take(rows >> 3, axis=1) & (1 << (rows & 7)).astype(np.uint8) != 0
+
+
+def _recognise(
+    recognisers: list[Recogniser], should_stop: Callable[[], bool], sample: Sample
+) -> list[Form]:
+    """The front of size against errors, smallest first. An exact form ends the search."""
+    forms: list[Form] = []
+    errors: list[int] = []
+    for recogniser in recognisers:
+        if sample.minority < MIN_MINORITY or 0 in errors or should_stop():
+            break
+        for kind, circuit in recogniser(sample):
+            num_errors = sample.errors(circuit)
+            if circuit.size <= sample.max_size and num_errors <= USEFUL * sample.minority:
+                forms.append((kind, circuit))
+                errors.append(num_errors)
+    return [forms[index] for index in front([circuit.size for _, circuit in forms], errors)]
