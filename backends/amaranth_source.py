@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from semsynth.backends.cells import Cells
 from semsynth.backends.design import Design
 from semsynth.backends.equations import Equations, Lut, Syntax
-from semsynth.backends.header import header
+from semsynth.backends.header import described_ports, header
 from semsynth.backends.ports import Interface, Naming, Port, bit_names, plain_word
+from semsynth.spec import Spec
 
 if TYPE_CHECKING:
     from amaranth.lib import wiring
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 SYNTAX = Syntax(("Const(0)", "Const(1)"))
 COMPONENT_ATTRIBUTES = {"elaborate", "metadata", "signature"}
 IMPORTED = {"Cat", "Const", "In", "Instance", "Module", "Out", "Signal", "wiring"}
-IMPORTED |= {"range", "signed", "super"}
+IMPORTED |= {"enum", "range", "signed", "super"}
 IMPORTED |= {"KEPT_LUT", "PRIMITIVES", "enumerate", "len"}  # for LUTs
 CONFUSABLE = {"I", "O", "l"}  # linters object to these
 LINTED_LINE_LENGTH = 88
@@ -32,9 +33,14 @@ NAMING = Naming(_legal)
 
 
 def interface(design: Design) -> Interface:
-    if not design.stages:
-        return NAMING.interface(design.spec)
-    ports = NAMING.interface(design.spec, CLOCK_PORTS)
+    return table_interface(design.spec, design.stages)
+
+
+def table_interface(spec: Spec, stages: int) -> Interface:
+    """The ports, which are known before the circuit is."""
+    if not stages:
+        return NAMING.interface(spec)
+    ports = NAMING.interface(spec, CLOCK_PORTS)
     return Interface(ports.inputs, ports.outputs, CLOCK_PORTS[0], ports.enable)
 
 
@@ -48,8 +54,12 @@ def render(design: Design) -> bytes:
     cells = Cells(design)
     logic, support = _logic(design, ports, cells), cells.amaranth_support()
     members = [f'"{ports.enable}": In(1, init=1),'] if design.stages else []
-    members += [f'"{port.name}": In({_shape(port)}),' for port in ports.inputs]
-    members += [f'"{port.name}": Out({_shape(port)}),' for port in ports.outputs]
+    shapes, enums = _enums(design, ports)
+    members += [
+        f'"{port.name}": {flow}({shapes.get(port.name) or _shape(port)}),'
+        for flow, group in (("In", ports.inputs), ("Out", ports.outputs))
+        for port in group
+    ]
     known = ("Cat", "Const", "Instance", "Module", "Signal", "signed")
     used = [name for name in known if _calls(name, support + members + logic)]
     lines = [
@@ -58,11 +68,12 @@ def render(design: Design) -> bytes:
         *header(design, "#", "-o {}.py", ports),
         "",
         f"from amaranth.hdl import {', '.join(used)}",
-        "from amaranth.lib import wiring",
+        f"from amaranth.lib import {'enum, ' * bool(enums)}wiring",
         "from amaranth.lib.wiring import In, Out",
         *([""] if support else ["", ""]),  # as import sorters want it
         *support,
         f"class {class_name(design)}(wiring.Component):",
+        *enums,
         "    def __init__(self):",
         "        super().__init__(",
         "            {",
@@ -98,6 +109,31 @@ def component(design: Design) -> "wiring.Component":
 
 def _shape(port: Port) -> str:
     return f"signed({port.width})" if port.is_signed else str(port.width)
+
+
+def _enums(design: Design, ports: Interface) -> tuple[dict[str, str], list[str]]:
+    """The shape of each port whose codes have names, and the lines that define those shapes."""
+    named = [(port, it.values) for port, it in described_ports(design, ports) if it.values]
+    taken = [port.name for port in ports.ports] + ["False", "None", "True"]
+    classes = Naming(_class_word).distinct([port.name for port, _ in named], taken)
+    shapes, lines = {}, []
+    for (port, values), name in zip(named, classes, strict=True):
+        shapes[port.name] = f"self.{name}"
+        members = Naming(_member_word).distinct(list(values), CONFUSABLE)
+        lines.append(f"    class {name}(enum.IntEnum, shape={port.width}):")
+        lines += [*(f"        {member} = {code}" for code, member in enumerate(members)), ""]
+    return shapes, lines
+
+
+def _class_word(name: str) -> str:
+    return plain_word(name).title().replace("_", "")
+
+
+def _member_word(value: str) -> str:
+    """`very high` is `VERY_HIGH`, and `-1` is `V_MINUS_1`."""
+    for sign, word in ((r"^-(?=\d)", "v_minus_"), (r"^(?=\d)", "v_"), ("<", "lt_"), (">", "gt_")):
+        value = re.sub(sign, word, value)
+    return plain_word(value).upper()
 
 
 def _references(ports: list[Port]) -> list[str]:

@@ -2,7 +2,8 @@
 
 import keyword
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from semsynth.backends.keywords import VERILOG_KEYWORDS
@@ -12,9 +13,25 @@ from semsynth.spec import Spec
 from semsynth.text import counted
 
 
+@dataclass(frozen=True)
+class Legend:
+    """What a port's bits mean. `values` names each code of an enumeration. All is users' text."""
+
+    text: str
+    values: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        codes = ", ".join(f"{code} = {value}" for code, value in enumerate(self.values))
+        return "; ".join(filter(None, (codes, self.text)))
+
+
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`name` is any text; `command` regenerates the files; `stages` is the latency in cycles."""
+    """`name` is any text; `command` regenerates the files; `stages` is the latency in cycles.
+
+    `remarks` and `legends`, by the table's port names, go into each file's header. With a `model`
+    the table is only a sample, and files are proven equal to the model on every input value.
+    """
 
     spec: Spec
     netlist: Netlist
@@ -23,6 +40,9 @@ class Design:
     stages: int = 0
     device: str | None = None
     interrupted: bool = False
+    remarks: Sequence[str] = ()
+    legends: Mapping[str, Legend] = field(default_factory=dict)
+    model: Netlist | None = None
 
     @property
     def identifier(self) -> str:

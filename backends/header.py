@@ -4,8 +4,8 @@ import textwrap
 
 import numpy as np
 
-from semsynth.backends.design import Design
-from semsynth.backends.ports import Interface, port_values
+from semsynth.backends.design import Design, Legend
+from semsynth.backends.ports import Interface, Port, grouped, port_values
 from semsynth.backends.reference import wanted_at
 from semsynth.spec import Cell, Spec
 from semsynth.text import counted, printable
@@ -28,6 +28,9 @@ def header(
         lines.append(f"Regenerate with: {design.command} {destination.format(design.identifier)}")
     if design.interrupted:
         lines.append("The search was interrupted, so that will give another circuit.")
+    lines += [line for remark in design.remarks for line in _wrapped(remark, "")]
+    for port, legend in described_ports(design, interface):
+        lines += _wrapped(f"{port.name}: {legend}", "Port ")
     if interface:
         lines += _example(design.spec, interface)
         if design.stages:
@@ -36,6 +39,16 @@ def header(
                 f"with {interface.enable} high."
             )
     return [f"{marker} {one_line(line)}" for line in lines]
+
+
+def described_ports(design: Design, interface: Interface | None) -> list[tuple[Port, Legend]]:
+    """The ports that have legends, as the interface names them."""
+    own = grouped(design.spec.inputs) + grouped(design.spec.outputs)
+    return [
+        (port, design.legends[original.name])
+        for original, port in zip(own, interface.ports if interface else own, strict=True)
+        if original.name in design.legends
+    ]
 
 
 def one_line(text: str) -> str:
@@ -54,13 +67,17 @@ def _example(spec: Spec, interface: Interface) -> list[str]:
     point = points[np.argmax(np.sum(lopsided, axis=0))]
     given = port_values(interface.inputs, "".join("01"[bit] for bit in point.tolist()))
     wanted = port_values(interface.outputs, wanted_at(spec, point))
-    # Each line starts with our own text, so that no port name reads as a tool's pragma.
+    return _wrapped(f"{given} gives {wanted}", "For example, ", MAX_EXAMPLE_LINES)
+
+
+def _wrapped(text: str, opening: str, max_lines: int | None = None) -> list[str]:
+    """Lines that start with our own text, so that no name of the user's reads as a pragma."""
     return textwrap.wrap(
-        f"{given} gives {wanted}",
+        printable(text),
         LINE_WIDTH,
-        initial_indent="For example, ",
+        initial_indent=opening,
         subsequent_indent="  ... ",
-        max_lines=MAX_EXAMPLE_LINES,
+        max_lines=max_lines,
         placeholder=" ...",
         break_on_hyphens=False,
     )

@@ -76,7 +76,7 @@ class Naming:
     def interface(self, spec: Spec, reserved: Iterable[str] = ()) -> Interface:
         inputs, outputs = (self._grouped(names) for names in (spec.inputs, spec.outputs))
         wanted = [port.name for port in inputs + outputs]
-        *names, clock, enable = self._distinct([*wanted, "clk", "en"], reserved)
+        *names, clock, enable = self.distinct([*wanted, "clk", "en"], reserved)
         ports = [
             replace(port, name=name, shape=spec.shapes.get(port.name))
             for port, name in zip(inputs + outputs, names, strict=True)
@@ -88,7 +88,7 @@ class Naming:
             return grouped(names)
         return [Port(name, (column,)) for column, name in enumerate(names)]
 
-    def _distinct(self, wanted: list[str], reserved: Iterable[str]) -> list[str]:
+    def distinct(self, wanted: list[str], reserved: Iterable[str] = ()) -> list[str]:
         """Names that are legal as they stand get the first pick."""
         names, taken = [self.legal(name) for name in wanted], set(map(self.key, reserved))
         copies: dict[str, int] = defaultdict(int)

@@ -1,4 +1,4 @@
-"""Proves the very text of our own files against their table."""
+"""Proves the very text of our own files against their table, or their learned model."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -7,17 +7,19 @@ from dataclasses import dataclass, replace
 from semsynth.backends import amaranth_source, verilog, yosys
 from semsynth.backends.cells import RecordingPlatform, cell_models
 from semsynth.backends.circuit import Circuit
-from semsynth.backends.counterexample import digits_at, table_difference
+from semsynth.backends.counterexample import difference, digits_at, table_difference
 from semsynth.backends.design import Design
 from semsynth.backends.equivalence import (
     Budget,
     Progress,
+    against_logic,
     against_table,
 )
 from semsynth.backends.evaluate import Clocking, Net, Value, evaluate
 from semsynth.backends.formats import FORMATS, render
 from semsynth.backends.ports import Interface, Port
 from semsynth.backends.readback import Mismatch, Module, Source, Unreadable, read_back
+from semsynth.backends.reference import model_logic
 from semsynth.errors import LimitError, SemsynthError
 from semsynth.options import PROOF_SECONDS
 from semsynth.spec import Spec
@@ -135,7 +137,16 @@ def _prove_module(design: Design, suffix: str, module: Module, budget: Budget) -
         raise Mismatch(f"it has an extra port {next(iter(ports))}")
     circuit = Circuit(len(inputs))
     values = evaluate(module, circuit, inputs, outputs, clocking)
-    return hold_to_table(design.spec, circuit, values, budget)
+    if design.model is None:
+        return hold_to_table(design.spec, circuit, values, budget)
+    wanted = model_logic(design.model, circuit)
+    method, point = against_logic(wanted, circuit, values, budget, alike=True)
+    if point is not None:
+        expected = digits_at(circuit, [(on, on) for _, on in wanted], point)
+        actual = digits_at(circuit, values, point)
+        lines = difference(design.spec.inputs, design.spec.outputs, point, expected, actual)
+        raise Mismatch("\n".join(["it differs from the learned model", *lines]))
+    return method
 
 
 def _take(ports: dict[str, dict], expected: list[Port], direction: str) -> list[Net]:

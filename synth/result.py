@@ -35,6 +35,7 @@ class Result:
     history: Sequence[tuple[float, int]] = ()
     stage_seconds: Mapping[str, float] = field(default_factory=dict)
     command: str = ""
+    remarks: Sequence[str] = ()  # for the header of each file
     extras: report.Extras = field(default_factory=report.Extras)
 
     @property
@@ -58,7 +59,14 @@ class Result:
             command = command_line(source, {**spec.reading, **options.chosen()})
         name = options.name or PurePath(spec.source).stem
         return backends.Design(
-            spec, self.netlist, name, command, options.stages, options.device, self.interrupted
+            spec,
+            self.netlist,
+            name,
+            command,
+            options.stages,
+            options.device,
+            self.interrupted,
+            self.remarks,
         )
 
     def prove(self, *, progress: Progress | None = None) -> None:
