@@ -40,16 +40,16 @@ class Options:
         object.__setattr__(self, "target", self._checked_target())
         if self.max_depth is None:
             object.__setattr__(self, "max_depth", "none")
-        _check_choice("method", self.method, methods.NAMES)
+        check_choice("method", self.method, methods.NAMES)
         if self.max_depth not in ("default", "min", "none"):
-            _check_number("max_depth", self.max_depth, Integral, 0, MAX_DEPTH, ", min or none")
-        _check_number("stages", self.stages, Integral, 0, MAX_STAGES)
-        _check_number("seed", self.seed, Integral, 0, 2**64 - 1)
+            check_number("max_depth", self.max_depth, Integral, 0, MAX_DEPTH, ", min or none")
+        check_number("stages", self.stages, Integral, 0, MAX_STAGES)
+        check_number("seed", self.seed, Integral, 0, 2**64 - 1)
         if self.jobs is not None:
-            _check_number("jobs", self.jobs, Integral, 1, MAX_JOBS)
+            check_number("jobs", self.jobs, Integral, 1, MAX_JOBS)
         for name in ("effort", "time", "proof_time"):
             if getattr(self, name) is not None:
-                _check_number(name, getattr(self, name), Real, 0, 1_000_000)
+                check_number(name, getattr(self, name), Real, 0, 1_000_000)
         for name, value in list(vars(self).items()):
             if isinstance(value, Integral) and not isinstance(value, int):  # such as NumPy's
                 object.__setattr__(self, name, int(value))
@@ -88,11 +88,11 @@ class Options:
 
     def _checked_target(self) -> str:
         if self.device is None:
-            _check_choice("target", self.target or "xaig", TARGET_PINS)
+            check_choice("target", self.target or "xaig", TARGET_PINS)
             return self.target or "xaig"
         from semsynth.luts.devices import DEVICES
 
-        _check_choice("device", self.device, DEVICES)
+        check_choice("device", self.device, DEVICES)
         target = f"lut{DEVICES[self.device].num_pins}"
         if self.target not in ("", target):
             raise InputError(
@@ -120,12 +120,12 @@ def command_line(source: str, options: Mapping[str, object]) -> str:
     return shlex.join(words)
 
 
-def _check_choice(name: str, value: object, choices: Collection[str]) -> None:
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise InputError(f"{flag(name)} is {value!r}; give one of {', '.join(choices)}")
 
 
-def _check_number(
+def check_number(
     name: str, value: object, kind: type, least: int, most: int, others: str = ""
 ) -> None:
     if not (isinstance(value, kind) and least <= value <= most):  # type: ignore[operator]

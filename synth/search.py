@@ -19,7 +19,7 @@ from semsynth.netlist import Builder, Netlist
 from semsynth.options import Options
 from semsynth.refine.budget import Budget, Monitor
 from semsynth.refine.chain import Chain
-from semsynth.refine.depth import best_within, refine_within
+from semsynth.refine.depth import Refine, best_within, refine_within
 from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
 from semsynth.refine.race import race
 from semsynth.refine.wide import MAX_WHOLE_GATES, refine_wide
@@ -41,14 +41,16 @@ def search(spec: Spec, options: Options, monitor: Monitor) -> Result:
     monitor.history.clear()
     if options.effort:
         monitor.stage = "Loading the search"
-        _load_kernels(options.num_pins)
+        load_kernels(options.num_pins)
     make_budget = partial(Budget.of, jobs=options.threads, monitor=monitor)
     timed = None if options.time is None else make_budget(seconds=options.time)
     monitor.stage = "Finding starts"
     starts = _starts(spec, options, monitor, timed)
     budget = timed or make_budget(work=options.effort * default_work(starts.netlists))
     monitor.stage = "Annealing"
-    netlist = _shrunk(starts.netlists, spec, options, budget)
+    wants_table = options.num_pins > 2 and options.method == "auto" and options.start is None
+    table = spec.table if wants_table and not spec.is_wide else None
+    netlist = shrunk(starts.netlists, _Refiner(spec, options), table, options, budget)
     if isinstance(options.max_depth, int) and netlist.depth > options.max_depth:
         raise LimitError(
             f"{spec.source}: no circuit within --max-depth {options.max_depth} was found; the "
@@ -70,7 +72,7 @@ def default_work(starts: Sequence[Netlist]) -> float:
 
 
 @cache
-def _load_kernels(num_pins: int) -> None:
+def load_kernels(num_pins: int) -> None:
     """Compile or load the annealer now, so that this does not count against --time."""
     rows = Rows.listed(Table.from_bits(np.array([[False, True]])))
     for pins in {2, num_pins}:
@@ -109,15 +111,17 @@ def _checked_start(path: StrPath, spec: Spec, options: Options) -> list[Netlist]
     return [netlist, luts] if luts else [netlist]
 
 
-def _shrunk(starts: list[Netlist], spec: Spec, options: Options, budget: Budget) -> Netlist:
-    refine, max_depth = _Refiner(spec, options), options.max_depth or 0
+def shrunk(
+    starts: list[Netlist], refine: Refine, table: Table | None, options: Options, budget: Budget
+) -> Netlist:
+    """The best circuit for the target. A complete `table` gives LUTs more starts."""
+    max_depth = options.max_depth or 0
     if max_depth == "default" and options.start and starts[-1].num_pins == options.num_pins:
         max_depth = starts[-1].depth
     if options.num_pins > 2:
-        is_auto = options.method == "auto" and options.start is None
         return synthesize_luts(
             starts,
-            spec.table if is_auto and not spec.is_wide else None,
+            table,
             refine,
             budget,
             num_pins=options.num_pins,
@@ -127,7 +131,7 @@ def _shrunk(starts: list[Netlist], spec: Spec, options: Options, budget: Budget)
     if max_depth == "default" and options.method != "auto" and not options.effort:
         return min(starts, key=lambda start: start.size)
     best = refine_within(starts, max_depth, refine, budget, xor=options.xor)
-    builder = Builder(spec.num_inputs)  # folds any constant or twin that the last moves left
+    builder = Builder(best.num_inputs)  # folds any constant or twin that the last moves left
     return builder.finish(builder.include(best))
 
 

@@ -34,6 +34,13 @@ _HINTS = (".phase", ".pair")  # they steer Espresso and leave the function alone
 
 
 def read_pla(source: Source, *, lsb_first: bool = False) -> Spec:
+    spec = parse_pla(source, lsb_first=lsb_first)
+    refuse_conflicts(spec)
+    return spec
+
+
+def parse_pla(source: Source, *, lsb_first: bool = False) -> Spec:
+    """The rows as they stand, even if they contradict each other, as examples may."""
     parser = _Parser(source)
     parser.parse()
     inputs = parser.port_names(".ilb", "x", lsb_first)
@@ -44,7 +51,7 @@ def read_pla(source: Source, *, lsb_first: bool = False) -> Spec:
         kept = (cubes != _MATCHES_NOTHING).all(axis=1)
         parser.warn("a row with a ? among its inputs matches nothing", lines[~kept][0])
         cubes, values, lines = cubes[kept], values[kept], lines[kept]
-    spec = Spec(
+    return Spec(
         inputs=inputs,
         outputs=outputs,
         cubes=cubes,
@@ -55,8 +62,6 @@ def read_pla(source: Source, *, lsb_first: bool = False) -> Spec:
         lines=lines,
         notes=tuple(parser.warnings.values()),
     )
-    refuse_conflicts(spec)
-    return spec
 
 
 def _output_meanings(pla_type: str) -> dict[str, Cell]:

@@ -31,15 +31,15 @@ class Sheet:
     notes: list[str]
 
 
-def csv_rows(source: Source) -> Iterator[Row]:
-    """The rows that are not blank. The separator is the one that sets most values apart."""
+def csv_rows(source: Source, separator: str | None = None) -> Iterator[Row]:
+    """The rows that are not blank. By default the separator is what sets most values apart."""
     head = list(islice(filter(str.strip, source.open_text()), _HEAD_ROWS))
 
     def merit(separator: str) -> tuple[int, int]:
         cells = [cell.strip().strip('"') for line in head for cell in line.split(separator)]
         return _count_values(cells), len(cells)
 
-    separator = max(_SEPARATORS, key=merit)
+    separator = separator or max(_SEPARATORS, key=merit)
     reader = csv.reader(source.open_text(), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:

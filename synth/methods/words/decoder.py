@@ -61,3 +61,9 @@ def at_least(builder: Builder, word: Word, bound: int) -> int:
     for place, bit in enumerate(word):
         result = (builder.and_ if bound >> place & 1 else builder.or_)(bit, result)
     return FALSE if bound >> len(word) else result
+
+
+def roundest(least: int, most: int) -> int:
+    """The number in a positive range that ends in the most zero bits."""
+    zeros = (least - 1 ^ most).bit_length() - 1
+    return most >> zeros << zeros

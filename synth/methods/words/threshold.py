@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from semsynth.methods.words.adders import Style, Word
 from semsynth.methods.words.choice import shortlist
-from semsynth.methods.words.decoder import at_least, decode
+from semsynth.methods.words.decoder import at_least, decode, roundest
 from semsynth.methods.words.fitting import Fit, cheap_fits
 from semsynth.methods.words.inputs import used_bits
 from semsynth.methods.words.levels import Staircase, staircase
@@ -50,7 +50,7 @@ def threshold_starts(table: Table, *, xor: bool) -> Iterator[Netlist]:
 def _by_comparators(builder: Builder, stairs: Staircase, fit: Fit, style: Style) -> list[int]:
     offset = _free_offset(fit)
     total = _sum(builder, stairs, fit, offset, style)
-    bounds = [_roundest(a + offset, b + offset) for a, b in zip(fit.least, fit.most, strict=True)]
+    bounds = [roundest(a + offset, b + offset) for a, b in zip(fit.least, fit.most, strict=True)]
     thermometer = [at_least(builder, total, bound) for bound in bounds]
     return [decode(builder, values, [], thermometer) for values in stairs.outputs.tolist()]
 
@@ -60,7 +60,7 @@ def _by_high_bits(builder: Builder, stairs: Staircase, fit: Fit, style: Style) -
     span = fit.spacing << width
     # The offset moves level 0 to a multiple of `span`, and leaves the adders a round constant.
     wanted = (fit.spacing - fit.most[0] - _free_offset(fit)) % span
-    constant = _roundest(wanted + span, wanted + span + fit.most[0] - fit.least[0])
+    constant = roundest(wanted + span, wanted + span + fit.most[0] - fit.least[0])
     offset = (_free_offset(fit) + constant) % span
     high = _sum(builder, stairs, fit, offset, style)[fit.spacing.bit_length() - 1 :]
     first = (fit.most[0] + offset) // span
@@ -81,9 +81,3 @@ def _sum(builder: Builder, stairs: Staircase, fit: Fit, offset: int, style: Styl
 def _free_offset(fit: Fit) -> int:
     """The constant that costs the adders nothing, as it cancels those of the negative digits."""
     return sum(negative << place for w in fit.weights for place, negative in signed_digits(w))
-
-
-def _roundest(least: int, most: int) -> int:
-    """The number in a positive range that ends in the most zero bits."""
-    zeros = (least - 1 ^ most).bit_length() - 1
-    return most >> zeros << zeros

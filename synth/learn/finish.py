@@ -1,0 +1,135 @@
+"""Turns a model into the target's gates or LUTs, keeping its answer on every valid input.
+
+Codes that name no category are free, and inputs that the model does not read are set aside. What
+is left is annealed whole if its rows can be listed, and otherwise in windows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from semsynth.bits import all_rows, count, pack
+from semsynth.errors import LimitError
+from semsynth.learn.attributes import Category
+from semsynth.learn.lesson import Learned, Model
+from semsynth.learn.ports import Ports
+from semsynth.luts.devices import lut_count
+from semsynth.methods.words.decoder import at_least
+from semsynth.netlist import FALSE, TRUE, Builder, Netlist
+from semsynth.netlist.joiner import Joiner
+from semsynth.netlist.simulate import simulate
+from semsynth.options import Options
+from semsynth.refine.budget import Budget, Monitor
+from semsynth.refine.depth import best_within
+from semsynth.refine.problem import NO_DEADLINE, Problem, Rows
+from semsynth.refine.race import race
+from semsynth.refine.windows import anneal_windows
+from semsynth.search import default_work, load_kernels, shrunk
+from semsynth.spec import Table
+from semsynth.spec.spec import MAX_LISTED_INPUTS, MAX_NARROW_INPUTS
+
+# Of the usual work, or of --time. Gates were annealed while they were learnt; LUTs are new.
+GATE_SHARE, LUT_SHARE = 0.05, 0.25
+GATES_PER_LUT = {2: 1, 4: 3, 6: 5}  # about the most that mapping reaches
+LEVELS_PER_LUT = {2: 1, 4: 2, 6: 3}
+
+
+def for_learners(options: Options, max_size: int | None) -> tuple[Options, int | None]:
+    """The limits in two-input gates, and the time that finishing leaves."""
+    if isinstance(options.max_depth, int):
+        options = replace(options, max_depth=options.max_depth * LEVELS_PER_LUT[options.num_pins])
+    if options.time is not None:
+        options = replace(options, time=options.time * (1 - _share(options)))
+    return options, max_size and max_size * GATES_PER_LUT[options.num_pins]
+
+
+def finish(
+    learned: Learned, ports: Ports, options: Options, max_size: int | None, monitor: Monitor
+) -> tuple[Model, Netlist]:
+    """The chosen model, or the next smaller one that keeps to the limits, and its circuit."""
+    model, device = learned.model, None if options.stages else options.device
+    while True:
+        netlist = _finished(model.netlist, ports, options, monitor)
+        size = lut_count(netlist, device)
+        if max_size is not None and size > max_size:
+            allowed = model.netlist.size * max_size // size
+        elif isinstance(options.max_depth, int) and netlist.depth > options.max_depth:
+            allowed = model.netlist.size * options.max_depth // netlist.depth
+        else:
+            return model, netlist
+        smaller = [it for it in learned.front if it.netlist.size < model.netlist.size]
+        if not smaller:
+            raise LimitError("no model keeps to --max-size and --max-depth; allow more")
+        model = [smaller[0], *(it for it in smaller if it.netlist.size <= allowed)][-1]
+
+
+def _share(options: Options) -> float:
+    return GATE_SHARE if options.num_pins == 2 else LUT_SHARE
+
+
+def _finished(model: Netlist, ports: Ports, options: Options, monitor: Monitor) -> Netlist:
+    model, valid, used = _narrowed(model, ports)
+    if options.effort:
+        load_kernels(options.num_pins)
+    budget = Budget.of(
+        work=_share(options) * options.effort * default_work([model]),
+        seconds=options.time and _share(options) * options.time,
+        jobs=options.threads,
+        monitor=monitor,
+    )
+    table = _listed(model, valid)
+
+    def refine(starts: Sequence[Netlist], budget: Budget, max_depth: int | None) -> Netlist:
+        deadline, xor, seed = (
+            NO_DEADLINE if max_depth is None else max_depth,
+            options.xor,
+            options.seed,
+        )
+        best = best_within(starts, deadline)
+        if not budget.left or not best.size:
+            return best
+        if table:
+            return race(starts, Problem(Rows.listed(table), xor, deadline), budget, seed=seed)
+        care = None if valid.outputs[0] == TRUE else valid
+        return anneal_windows(best, budget, xor=xor, max_depth=max_depth, seed=seed, care=care)
+
+    is_narrow = len(used) <= MAX_NARROW_INPUTS and options.method == "auto"
+    netlist = shrunk([model], refine, table if is_narrow else None, options, budget)
+    widened = Joiner(len(ports.inputs), netlist.num_pins)
+    return widened.finish(widened.add(netlist, widened.inputs[used]))
+
+
+def _narrowed(model: Netlist, ports: Ports) -> tuple[Netlist, Netlist, list[int]]:
+    """The model over the inputs that matter; where those hold valid codes; and their places."""
+    read = (np.append(model.fanins, model.outputs) >> 1) - 1
+    used = {place for place in read.tolist() if 0 <= place < model.num_inputs} or {0}
+    sparse = [
+        (span, len(port.attribute.values))
+        for port, span in ports.spans
+        if isinstance(port.attribute, Category)
+        and 2 < len(port.attribute.values) < 1 << len(span)
+        and not used.isdisjoint(span)
+    ]
+    places = sorted(used.union(*(span for span, _ in sparse)))
+    builder = Builder(len(places))
+    literals = dict(zip(places, builder.inputs, strict=True))
+    outputs = builder.include(model, [literals.get(it, FALSE) for it in range(model.num_inputs)])
+    valid = builder.all_of(
+        at_least(builder, [literals[place] for place in reversed(span)], num_codes) ^ 1
+        for span, num_codes in sparse
+    )
+    return builder.finish(outputs), builder.finish([valid]), places
+
+
+def _listed(model: Netlist, valid: Netlist) -> Table | None:
+    """The model's complete table, unless too many rows matter."""
+    if model.num_inputs > MAX_LISTED_INPUTS:
+        return None
+    rows = all_rows(model.num_inputs)
+    inputs = pack(rows)
+    care = simulate(valid, inputs) & pack(np.ones_like(rows[0]))
+    if count(care) > 1 << MAX_NARROW_INPUTS:
+        return None
+    on = simulate(model, inputs) & care
+    return Table(inputs, on, care.repeat(len(on), axis=0), rows.shape[1])

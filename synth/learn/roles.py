@@ -1,0 +1,137 @@
+"""Which column of a data set is the label, which are attributes, and what the classes are."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from semsynth.backends.counterexample import listed
+from semsynth.errors import InputError
+from semsynth.learn.fields import MISSING, Field, category
+from semsynth.learn.sheets import Selection, Sheet
+from semsynth.spec.source import quote
+
+MAX_CLASSES = 256
+MAX_CATEGORIES = 1024
+FEW_VALUES = 16  # so few may be classes or categories even if they seldom repeat
+_LABEL_HEADING = re.compile("class|label|target", re.I)
+_ROW_NUMBER_HEADING = re.compile(r"(.*[_ ])?id|index|row|no\.?|#|unnamed: 0|", re.I)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns go by their numbers. `class_of` gives each value of the label a class number."""
+
+    headings: Mapping[int, str]
+    label: int
+    attributes: list[int]
+    categorical: list[int]
+    classes: list[str]
+    class_of: Mapping[str, int]
+
+
+def roles_of(
+    sheet: Sheet,
+    label: int | str | None,
+    ignore: Selection,
+    categorical: Selection,
+    group: str | Iterable[str],
+) -> tuple[Roles, list[str]]:
+    """The roles, and notes on the choices that the options left open."""
+    ignored = sheet.pick(ignore, "--ignore")
+    is_all = categorical in ("all", ["all"], ("all",))
+    named = [] if is_all else sheet.pick(categorical, "--categorical")
+    fields = [field for field in sheet.fields if field not in ignored]
+    unique = [it for it in fields if it not in named and _names_rows(it, sheet.has_header)]
+    if label is None and fields:
+        chosen = _likely_label(fields, unique)
+        notes = [f"The class is taken from {chosen.title} (or give --label)."]
+    else:
+        picked = sheet.pick(() if label is None else label, "--label")
+        if len(picked) != 1 or picked[0] in ignored:
+            raise InputError("--label must name one column that is not ignored", sheet.source)
+        chosen, notes = picked[0], []
+    attributes = [field for field in fields if field is not chosen and field not in unique]
+    if titles := [field.title for field in unique if field is not chosen]:
+        notes.append(
+            f"Left out, as values hardly repeat: {listed(titles)} (or give --categorical)."
+        )
+    if not attributes:
+        raise InputError(" ".join(["no column is left to learn from.", *notes]), sheet.source)
+    named = attributes if is_all else [field for field in named if field in attributes]
+    for field in attributes:
+        if (field in named or not field.is_numeric) and _num_values(field) > MAX_CATEGORIES:
+            message = f"{field.title} has more than {MAX_CATEGORIES:,} values; give it to --ignore"
+            raise InputError(message, sheet.source)
+    classes, class_of = _classes(chosen, group, sheet.source)
+    roles = Roles(
+        {field.number: field.name for field in sheet.fields},
+        chosen.number,
+        [field.number for field in attributes],
+        [field.number for field in named],
+        classes,
+        class_of,
+    )
+    return roles, notes
+
+
+def assignments(texts: str | Iterable[str], option: str, form: str) -> Iterator[tuple[str, str]]:
+    """The two sides of each `left=right`."""
+    for text in [texts] if isinstance(texts, str) else texts:
+        left, equals, right = text.partition("=")
+        if not (equals and category(left)):
+            raise InputError(f"{option} is {quote(text)}; give {form}")
+        yield left, right
+
+
+def _num_values(field: Field) -> int:
+    return len(field.categories[0])
+
+
+def _seldom_repeats(field: Field) -> bool:
+    return _num_values(field) > max(FEW_VALUES, len(field.categories[1]) / 2)
+
+
+def _names_rows(field: Field, has_header: bool) -> bool:
+    """Words that seldom repeat, or numbers that never do, under a heading such as `id`."""
+    if not field.is_numeric:
+        return _seldom_repeats(field)
+    is_likely = has_header and _ROW_NUMBER_HEADING.fullmatch(field.name)
+    return bool(is_likely) and np.bincount(field.categories[1]).max() == 1
+
+
+def _likely_label(fields: list[Field], unique: list[Field]) -> Field:
+    """One headed `class` or the like; else the last, or the first if the last names the rows."""
+    headed = [field for field in fields if _LABEL_HEADING.fullmatch(field.name)]
+    others = [field for field in fields if field not in unique] or fields
+    return headed[-1] if headed else others[0 if fields[-1] in unique else -1]
+
+
+def _classes(
+    field: Field, groups: str | Iterable[str], source: str
+) -> tuple[list[str], dict[str, int]]:
+    """Groups come last, so that one group against another class is the code 1."""
+    values = [value for value in field.categories[0] if value != MISSING]
+    names: dict[str, str] = {}
+    for name, members in assignments(groups, "--group", "NAME=CLASS,CLASS,..."):
+        for member in map(category, [members] if members in values else members.split(",")):
+            if member not in values:
+                known = listed([quote(value) for value in values])
+                raise InputError(
+                    f"--group names {quote(member)}, but the classes are {known}", source
+                )
+            if names.setdefault(member, category(name)) != category(name):
+                raise InputError(f"--group puts {quote(member)} into two groups")
+    classes = list(dict.fromkeys([*(it for it in values if it not in names), *names.values()]))
+    if len(classes) > MAX_CLASSES or (_seldom_repeats(field) and not names):
+        raise InputError(
+            f"{field.title} has {len(values):,} values in {len(field.categories[1]):,} rows, too "
+            f"many for classes (the limit is {MAX_CLASSES}, and they must repeat); give --label "
+            "with another column, or for a curve use `semsynth fit`",
+            source,
+        )
+    if len(classes) < 2:
+        message = f"{field.title} has fewer than two classes; give --label with another column"
+        raise InputError(message, source)
+    return classes, {value: classes.index(names.get(value, value)) for value in values}

@@ -1,0 +1,219 @@
+"""Finds the separator, the header and the rows of a data set in a text file or a workbook.
+
+Unlike a truth table's, its values may be any words. So the table is known by its shape, and a
+header by being unlike the rows below it.
+"""
+
+import csv
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from semsynth.errors import InputError
+from semsynth.learn.fields import DECIMAL_MARKS, Field, category, is_gap, is_number
+from semsynth.spec.columns import Row, to_columns
+from semsynth.spec.sheets import csv_rows, workbook_rows
+from semsynth.spec.source import ZIP_SIGNATURE, Source, quote
+from semsynth.text import counted
+
+Selection = int | str | Iterable[int | str]  # names, numbers from 1 and ranges such as 2-5
+
+_SEPARATORS = "\t;|,"  # of two that fit, the later is more likely to be part of the values
+_COMMENT_STARTS = ("#", "//")
+_HEAD_ROWS = 200  # enough to hold any title, and to show what the columns are like
+_LISTED_NAMES = 12  # in a message
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`notes` say how what the file left open was taken."""
+
+    source: str
+    fields: list[Field]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def has_header(self) -> bool:
+        return any(field.name for field in self.fields)
+
+    def pick(self, selection: Selection, option: str) -> list[Field]:
+        """The columns that an option names, with commas between them or in a list."""
+        items = [selection] if isinstance(selection, int | str) else selection
+        found: list[Field] = []
+        for item in items:
+            names = [item] if self._matching(item) else str(item).split(",")
+            for name in names:
+                if not (fields := self._matching(name)):
+                    raise InputError(
+                        f"{option} names {quote(str(name))}, but {self._columns()}", self.source
+                    )
+                found += fields
+        return list(dict.fromkeys(found))
+
+    def _matching(self, item: int | str) -> list[Field]:
+        """A heading comes before a number, unless the item is an integer."""
+        text = " ".join(str(item).split())
+        for key in (str, str.casefold) if text and isinstance(item, str) else ():
+            if named := [field for field in self.fields if key(field.name) == key(text)]:
+                return named
+        first, _, last = text.partition("-")
+        if not (first.isdecimal() and (last or first).isdecimal()):
+            return []
+        numbers = range(int(first), int(last or first) + 1)
+        is_inside = numbers.start > 0 and numbers.stop <= self.fields[-1].number + 1
+        return [field for field in self.fields if is_inside and field.number in numbers]
+
+    def _columns(self) -> str:
+        if not self.has_header:
+            return f"the file has no header, so its columns are 1 to {self.fields[-1].number}"
+        labels = [quote(field.label) for field in self.fields]
+        more = ["..."] * (len(labels) > _LISTED_NAMES)
+        return f"the columns are {', '.join(labels[:_LISTED_NAMES] + more)}"
+
+
+def read_sheet(
+    file: str | os.PathLike[str] | Source,
+    *,
+    header: bool | None = None,
+    no_header: bool = False,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    headings: Sequence[str] = (),
+) -> Sheet:
+    """The columns that are not empty. A first row made of the known `headings` is a header."""
+    source = file if isinstance(file, Source) else Source.load(os.fspath(file))
+    if decimal not in (None, *DECIMAL_MARKS):
+        raise InputError(f"--decimal is {decimal!r}; give point or comma")
+    if header and no_header:
+        raise InputError("--header and --no-header contradict each other; give one")
+    header = False if no_header else header
+    is_workbook = source.data.startswith(ZIP_SIGNATURE)
+    rows = workbook_rows(source, sheet) if is_workbook else csv_rows(source, _separator(source))
+    head = list(islice(rows, _HEAD_ROWS))
+    width = max((len(cells) for _, cells in head), default=0) if is_workbook else _width(head)
+    start = _start(head, width)
+    if start is None:
+        raise source.error("no row has two or more cells; separate them with commas or tabs")
+    notes, (line, first) = [], head[start]
+    if header is None:
+        known = bool(headings) and set(headings) <= set(map(_heading, first))
+        header = known or _is_header(first, [cells for _, cells in head[start + 1 :]])
+        taken = "the header (or give --no-header)" if header else "data (or give --header)"
+        notes += [] if known else [f"Line {line} is taken as {taken}."]
+    names = [_heading(cell) for cell in _fitted(first, width)] if header else [""] * width
+    skipped = [number for number, _ in head[:start]]
+    remaining = chain(head[start + header :], rows)
+    body = _body(source, remaining, first if header else [], width, is_workbook, skipped)
+    columns = to_columns(source, names, body)
+    if not len(columns[0].lines):
+        raise source.error("there are no rows below the header", line)
+    if skipped:
+        lines = counted(len(skipped), "line")
+        notes.append(f"Skipped as titles or remarks: {lines}, from line {skipped[0]}.")
+    named = Source(source.name, b"")  # so that the file's bytes can be freed
+    mark = DECIMAL_MARKS.get(decimal or "")
+    fields = [
+        Field(column.heading, column.number, replace(column, source=named), mark)
+        for column in columns
+        if not column.is_gap
+    ]
+    return Sheet(source.name, fields, tuple(notes))
+
+
+def _separator(source: Source) -> str:
+    """The one that gives most lines the same number of cells, or else the space."""
+    lines = list(islice(filter(str.strip, source.open_text()), _HEAD_ROWS))
+    lines = [line[: csv.field_size_limit()] for line in lines if line[0] != "#"]
+
+    def num_even_lines(separator: str) -> int:
+        rows = (next(csv.reader([it], delimiter=separator, skipinitialspace=True)) for it in lines)
+        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+    best = max(_SEPARATORS, key=num_even_lines)
+    return best if 2 * num_even_lines(best) >= num_even_lines(" ") else " "
+
+
+def _width(head: list[Row]) -> int:
+    widths = Counter(len(cells) for _, cells in head if _num_filled(cells) > 1)
+    return max(widths, key=widths.__getitem__, default=0)
+
+
+def _start(head: list[Row], width: int) -> int | None:
+    """The place of the header, or else of the first row of values."""
+    places = [at for at, (_, cells) in enumerate(head) if not _is_remark(cells)]
+    if not places:
+        return None
+    filled = [_num_filled(head[at][1]) for at in places]
+    usual = sorted(filled)[len(filled) // 2]
+    full = next(at for at, count in zip(places, filled, strict=True) if 2 * count > usual)
+    below = [cells for _, cells in head[full + 1 :]]
+    if _is_header(head[full][1], below):
+        return full  # and sparser rows above it are titles
+    above = head[places[0] - 1][1] if places[0] else []
+    # NumPy writes its header as a comment.
+    is_commented = len(above) == _num_filled(above) == width and _is_header(above, below)
+    return places[0] - is_commented
+
+
+def _is_header(first: list[str], below: list[list[str]]) -> bool:
+    """Whether it has a word above numbers, or more words unlike their columns than values."""
+    cells = [category(cell) for cell in first]
+    if len(cells) > 2 and cells == [str(number) for number in range(len(cells))]:
+        return True  # as pandas numbers columns
+    below = [row for row in below if row != first and not _is_remark(row)]
+    votes = 0
+    for place, cell in enumerate(cells):
+        values = [row[place] for row in below if place < len(row)]
+        distinct = {category(value) for value in set(values)}
+        if is_number(cell) or cell in distinct:
+            votes -= 1
+        elif not is_gap(cell):
+            numbers = [is_number(value) for value in distinct if not is_gap(value)]
+            is_numeric = bool(numbers) and all(numbers)
+            votes += len(cells) if is_numeric else len(distinct) < len(values)
+    return votes > 0 if below else votes == 0
+
+
+def _body(
+    source: Source,
+    rows: Iterator[Row],
+    header: list[str],
+    width: int,
+    is_ragged: bool,
+    skipped: list[int],
+) -> Iterator[Row]:
+    """The rows of values, all of one length. The lines of remarks are added to `skipped`."""
+    for line, cells in rows:
+        is_plain = len(cells) == width and cells[0][:1] not in "#/" and cells[-1]
+        if cells == header or (not is_plain and _is_remark(cells)):
+            skipped.append(line)
+        elif is_plain:
+            yield line, cells
+        elif "".join(cells[width:]).strip() or (len(cells) < width and not is_ragged):
+            raise source.error(
+                f"the row has {len(cells)} cells, but most rows have {width}; write ? for a "
+                "missing value, and quote any value that holds the separator",
+                line,
+            )
+        else:
+            yield line, _fitted(cells, width)
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """A comment, or a row with one cell. A row may start with a value such as #ff0000."""
+    first = cells[0].partition(" ")[0]
+    return first in _COMMENT_STARTS or _num_filled(cells) < 2
+
+
+def _num_filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _heading(cell: str) -> str:
+    return " ".join(cell.removeprefix("# ").split())
