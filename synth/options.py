@@ -12,6 +12,7 @@ from semsynth.errors import InputError, flag
 
 TARGET_PINS = {"xaig": 2, "aig": 2, "lut4": 4, "lut6": 6}
 PROOF_SECONDS = 600.0
+MAX_XOR_COST = 3  # three ANDs make an XOR
 MAX_STAGES = 64
 MAX_JOBS = 1024
 MAX_DEPTH = 1 << 20
@@ -23,6 +24,7 @@ class Options:
     """The options of the main command, under the same names. docs/commands.md explains them."""
 
     target: str = ""  # xaig, or the device's LUTs
+    xor_cost: float = 1.0
     device: str | None = None
     method: str = "auto"
     start: str | os.PathLike[str] | None = None
@@ -43,6 +45,11 @@ class Options:
         check_choice("method", self.method, methods.NAMES)
         if self.max_depth not in ("default", "min", "none"):
             check_number("max_depth", self.max_depth, Integral, 0, MAX_DEPTH, ", min or none")
+        check_number("xor_cost", self.xor_cost, Real, 1, MAX_XOR_COST)
+        if self.xor_cost != 1 and self.target != "xaig":
+            raise InputError(
+                f"--xor-cost prices XOR gates, and {self.target} has none; leave it out"
+            )
         check_number("stages", self.stages, Integral, 0, MAX_STAGES)
         check_number("seed", self.seed, Integral, 0, 2**64 - 1)
         if self.jobs is not None:

@@ -140,6 +140,7 @@ class _Refiner:
 
     def __init__(self, spec: Spec, options: Options) -> None:
         self._spec, self._xor, self._seed = spec, options.xor, options.seed
+        self._xor_cost = options.xor_cost
 
     @cached_property
     def _rows(self) -> Rows:
@@ -152,7 +153,15 @@ class _Refiner:
         if not budget.left or not best.size:
             return best
         if self._spec.is_wide:
-            return refine_wide(starts, self._spec, budget, xor=xor, max_depth=max_depth, seed=seed)
+            return refine_wide(
+                starts,
+                self._spec,
+                budget,
+                xor=xor,
+                xor_cost=self._xor_cost,
+                max_depth=max_depth,
+                seed=seed,
+            )
         if best.size > MAX_WHOLE_GATES:
             windows = partial(
                 anneal_windows, xor=xor, max_depth=max_depth, seed=seed, rows=self._rows
@@ -161,4 +170,5 @@ class _Refiner:
             if best.size > MAX_WHOLE_GATES:
                 return windows(best, budget)
             starts = [best]
-        return race(starts, Problem(self._rows, xor, deadline), budget, seed=seed)
+        problem = Problem(self._rows, xor, deadline, xor_cost=self._xor_cost)
+        return race(starts, problem, budget, seed=seed)

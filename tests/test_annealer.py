@@ -6,7 +6,7 @@ from support import is_right, netlists, seeds, table_of, tables
 
 from semsynth.bits import all_rows, pack
 from semsynth.methods.bdd import bdd_circuit
-from semsynth.netlist import AND, Builder
+from semsynth.netlist import AND, XOR, Builder
 from semsynth.netlist.simulate import simulate
 from semsynth.refine.budget import Budget
 from semsynth.refine.chain import Chain
@@ -101,3 +101,22 @@ def test_a_tiny_circuit_leaves_most_of_its_budget():
     table, budget = table_of(lambda x: x.bit_count(), 3, 2), Budget.of(work=1e11)
     race([bdd_circuit(table, xor=True)], Problem(Rows.listed(table)), budget)
     assert budget.left > 0.99e11
+
+
+@given(tables(max_inputs=7), st.sampled_from([1.5, 3]), seeds)
+def test_the_best_circuit_is_ranked_by_weighed_cost(table, xor_cost, seed):
+    chain = chain_for(table, True, seed, xor_cost=xor_cost)
+    before = chain.score
+    chain.run(1e6, 0.5)
+    num_xors = (chain.best.tables == XOR).sum()
+    assert is_right(chain.best, table) and chain.score <= before
+    assert chain.score[1] == int(chain.size + (xor_cost - 1) * num_xors)
+
+
+def test_dear_xors_give_way_to_ands():
+    table = Table.from_bits(np.random.default_rng(0).random((2, 64)) < 0.5)
+    starts, rows = [bdd_circuit(table, xor=True)], Rows.listed(table)
+    plain, weighed = (
+        race(starts, Problem(rows, xor_cost=cost), Budget.of(work=2e8)) for cost in (1, 3)
+    )
+    assert 2 * (weighed.tables == XOR).sum() < (plain.tables == XOR).sum()

@@ -23,6 +23,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.Choice(list(TARGET_PINS)),
         "help": "What is counted: AND and XOR gates (xaig, the default), ANDs alone, or LUTs.",
     },
+    "xor_cost": {
+        "type": float,
+        "metavar": "X",
+        "help": "Count an XOR as X gates, from 1 (the default) to 3. For an ASIC, try 2.5.",
+    },
     "device": {
         "metavar": "|".join(DEVICE_NAMES),
         "shell_complete": offering(*DEVICE_NAMES),

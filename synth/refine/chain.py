@@ -17,7 +17,7 @@ from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import TILE_BLOCKS
 from semsynth.refine.context import Context, Opened, open_gate
 from semsynth.refine.gate_move import GateSpace, gate_move
-from semsynth.refine.graph import DEPTH, LATENESS, SIZE, Graph, Snapshot, restore, save, score
+from semsynth.refine.graph import COST, DEPTH, LATENESS, SIZE, Graph, Snapshot, restore, save, score
 from semsynth.refine.lut_move import LutSpace, lut_move, lut_move_work
 from semsynth.refine.problem import Problem, Rows
 from semsynth.refine.sample import copy_row, find_wrong_row
@@ -69,12 +69,16 @@ class Chain:
 
     @property
     def score(self) -> tuple[int, ...]:
-        """The best circuit's lateness, size and depth: less is better."""
-        return tuple(self._record.best.score.tolist())
+        """The best circuit's lateness, cost and depth: less is better."""
+        return tuple(self._record.best.score[:SIZE].tolist())
+
+    @property
+    def size(self) -> int:
+        return int(self._record.best.score[SIZE])
 
     @property
     def current_score(self) -> tuple[int, ...]:
-        return tuple(self._record.current.score.tolist())
+        return tuple(self._record.current.score[:SIZE].tolist())
 
     @property
     def moves(self) -> int:
@@ -138,7 +142,7 @@ def _anneal(
         undone = batch > 0 and not _confirm(graph, context, record, all_rows, random, batch_start)
         if not undone:
             save(graph, current, context.stack)
-            if score(graph) < (best.score[LATENESS], best.score[SIZE], best.score[DEPTH]):
+            if score(graph) < (best.score[LATENESS], best.score[COST], best.score[DEPTH]):
                 save(graph, best, context.stack)
         if counters[WORK] >= end or current.score[SIZE] == 0:
             return

@@ -1,7 +1,8 @@
 """Prices the replacements that a gate move finds, keeps the cheapest, and builds it.
 
 A replacement is `outer(inner(last))`, where each step is a gate with one more operand, or absent.
-Its price is the gates that it adds or keeps alive, plus noise scaled by the temperature.
+Its price is the gates that it adds or keeps alive, with a surcharge for each XOR, plus noise scaled
+by the temperature.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from semsynth.bits import Words
 from semsynth.kernel import inlined, integer, popcount
-from semsynth.netlist import FALSE
+from semsynth.netlist import FALSE, XOR
 from semsynth.refine.context import Context, Opened, new_gate
 from semsynth.refine.graph import Graph, at
 from semsynth.refine.pricing import LATE_PRICE, gumbel_noise
@@ -52,23 +53,39 @@ class Move(NamedTuple):
     choice: Choice
     random: Words
     temperature: float
+    freed_xors: np.uint64  # their bits in Context.revives
+
+
+@inlined
+def freed_xors(graph: Graph, context: Context, opened: Opened) -> np.uint64:
+    bits = np.uint64(0)
+    if graph.xor_surcharge:
+        for index in range(1, opened.num_freed):
+            bits |= np.uint64(graph.tables[at(context.freed[index])] == XOR) << np.uint64(
+                index & 63
+            )
+    return bits
 
 
 @inlined
 def price_of(move: Move, outer: Step, inner: Step, last: int) -> float:
-    graph, context, opened, _, random, temperature = move
+    graph, context, opened, _, random, temperature, xors = move
     a, b, c = at(outer.operand >> 1), at(inner.operand >> 1), at(last >> 1)
     has_outer, has_inner = integer(outer.table != ABSENT), integer(inner.table != ABSENT)
     level = max(graph.levels[a], max(graph.levels[b], graph.levels[c]) + has_inner) + has_outer
     if level > opened.max_level:
         return np.inf
-    kept = popcount(context.revives[a] | context.revives[b] | context.revives[c])
+    kept = context.revives[a] | context.revives[b] | context.revives[c]
+    gates = float(has_outer + has_inner + popcount(kept))
+    if graph.xor_surcharge:
+        num_xors = popcount(kept & xors) + (outer.table == XOR) + (inner.table == XOR)
+        gates += graph.xor_surcharge * num_xors
     discount = _discount(graph, b) * has_inner + _discount(graph, c)
     if has_outer:
         discount = (discount + _discount(graph, a)) * (2 / 3)  # a third operand earns no more
     bias = gumbel_noise(random) + LEVEL_PRICE * level
     lateness = max(0, level - opened.deadline)
-    return has_outer + has_inner + kept + LATE_PRICE * lateness + temperature * (bias - discount)
+    return gates + LATE_PRICE * lateness + temperature * (bias - discount)
 
 
 @inlined
@@ -79,7 +96,7 @@ def _discount(graph: Graph, node: np.uint32) -> float:
 @inlined
 def offer(move: Move, outer: Step, inner: Step, last: int) -> None:
     """Keep a replacement if it is the cheapest so far, and is not the gate as it stands."""
-    graph, _, opened, choice, _, _ = move
+    graph, opened, choice = move.graph, move.opened, move.choice
     if outer.table != ABSENT and inner.table == ABSENT:
         outer, inner = NO_STEP, outer
     price = price_of(move, outer, inner, last)

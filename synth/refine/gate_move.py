@@ -21,7 +21,17 @@ from semsynth.refine.divisors import (
     next_block,
     zero_on_some_row,
 )
-from semsynth.refine.gate_choice import ABSENT, NO_STEP, Choice, Move, Step, build, offer, price_of
+from semsynth.refine.gate_choice import (
+    ABSENT,
+    NO_STEP,
+    Choice,
+    Move,
+    Step,
+    build,
+    freed_xors,
+    offer,
+    price_of,
+)
 from semsynth.refine.graph import Graph, at, ones
 
 # How often each part of the move is tried, as tuned for size at equal time.
@@ -66,8 +76,9 @@ def gate_move(
     random: Words,
     temperature: float,
 ) -> None:
-    move, gate = Move(graph, context, opened, space.choice, random, temperature), opened.gate
-    as_it_stands = Step(AND, integer(graph.fanins[gate, 0]), 0)
+    gate, xors = opened.gate, freed_xors(graph, context, opened)
+    move = Move(graph, context, opened, space.choice, random, temperature, xors)
+    as_it_stands = Step(integer(graph.tables[gate]), integer(graph.fanins[gate, 0]), 0)
     stay = space.choice.price[0] = price_of(move, NO_STEP, as_it_stands, graph.fanins[gate, 1])
     for block in range(graph.num_blocks):
         store(space.sets, ON, block, load(context.care, ON, block))
@@ -87,7 +98,7 @@ def gate_move(
 @inlined
 def _peel_and(move: Move, space: GateSpace) -> Step:
     """An AND or OR with an operand that settles some rows. `sets` is left with the others."""
-    graph, context, opened, _, random, _ = move
+    graph, context, opened, _, random, _, _ = move
     invert = random_below(random, 2)
     on, off = ON ^ invert, OFF ^ invert
     count = covering_divisors(
@@ -106,7 +117,7 @@ def _peel_and(move: Move, space: GateSpace) -> Step:
 @inlined
 def _peel_xor(move: Move, space: GateSpace) -> Step:
     """An XOR with a fan-in, or with a fan-in of that. `sets` is inverted where it is 1."""
-    graph, context, opened, _, random, _ = move
+    graph, context, opened, _, random, _, _ = move
     operand = integer(graph.fanins[opened.gate, random_below(random, 2)])
     if operand >> 1 >= graph.first_gate and random_below(random, 2):
         operand = graph.fanins[operand >> 1, random_below(random, 2)]
@@ -138,7 +149,7 @@ def _solve(move: Move, space: GateSpace, outer: Step) -> bool:
 @inlined
 def _solve_and(move: Move, space: GateSpace, outer: Step, invert: int) -> None:
     """Both operands cover the on-rows, and on any one off-row the first may be taken to be 0."""
-    graph, context, opened, _, random, _ = move
+    graph, context, opened, _, random, _, _ = move
     sets, on, off = space.sets, ON ^ invert, OFF ^ invert
     num_covers = covering_divisors(
         graph, context.divisors, opened.num_divisors, sets, on, space.covers
@@ -161,7 +172,7 @@ def _solve_and(move: Move, space: GateSpace, outer: Step, invert: int) -> None:
 @inlined
 def _solve_xor(move: Move, space: GateSpace, outer: Step) -> None:
     """Hash each divisor on two blocks of care rows, and look up the partner that it needs."""
-    graph, context, opened, _, _, _ = move
+    graph, context, opened, _, _, _, _ = move
     sets = space.sets
     near, far = next_block(graph, sets, ON, 0), next_block(graph, sets, OFF, 0)
     if near == far:

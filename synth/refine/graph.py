@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from semsynth.bits import Ints, Words
 from semsynth.block import WORDS_PER_BLOCK, Block, load, store, zero_blocks
 from semsynth.kernel import inlined
-from semsynth.netlist import Netlist
+from semsynth.netlist import XOR, Netlist
 from semsynth.netlist.simulate import evaluate_gate, literal_block
 from semsynth.refine.problem import Problem, Rows
 
 
 class Snapshot(NamedTuple):
-    """A netlist in arrays that a kernel can fill. `score` is (lateness, size, depth)."""
+    """A netlist in arrays that a kernel can fill. `score` is (lateness, cost, depth, size)."""
 
     fanins: Ints
     tables: Words
@@ -31,14 +31,15 @@ class Snapshot(NamedTuple):
         fanins = np.zeros((max_size, netlist.num_pins), np.int32)
         tables = np.zeros(max_size, np.uint64)
         fanins[: netlist.size], tables[: netlist.size] = netlist.fanins, netlist.tables
-        return cls(fanins, tables, netlist.outputs.copy(), np.array([0, netlist.size, 0]))
+        return cls(fanins, tables, netlist.outputs.copy(), np.array([0, 0, 0, netlist.size]))
 
     def netlist(self, num_inputs: int) -> Netlist:
         fanins, tables = self.fanins[: self.score[SIZE]], self.tables[: self.score[SIZE]]
         return Netlist(num_inputs, fanins.copy(), tables.copy(), self.outputs.copy())
 
 
-LATENESS, SIZE, DEPTH = range(3)  # lateness sums the levels by which outputs miss their deadlines
+# Lateness sums the levels by which outputs miss their deadlines. Cost is size, with XORs weighed.
+LATENESS, COST, DEPTH, SIZE = range(4)
 
 
 class Graph(NamedTuple):
@@ -47,6 +48,7 @@ class Graph(NamedTuple):
     pins: tuple[int, ...]
     first_gate: int
     num_blocks: int
+    xor_surcharge: float  # what an XOR costs more than an AND
     rows: Rows
     deadlines: Ints
     outputs: Ints
@@ -68,6 +70,7 @@ class Graph(NamedTuple):
             pins=tuple(range(like.num_pins)),
             first_gate=like.first_gate,
             num_blocks=num_blocks,
+            xor_surcharge=problem.xor_cost - 1.0 if like.num_pins == 2 else 0.0,
             rows=rows,
             deadlines=np.full(len(rows.on), problem.deadlines, np.int32),
             outputs=np.zeros(len(rows.on), np.int32),
@@ -150,14 +153,19 @@ def save(graph: Graph, snapshot: Snapshot, renamed: Ints) -> None:
     for output in range(len(graph.outputs)):
         literal = graph.outputs[output]
         snapshot.outputs[output] = renamed[literal >> 1] | literal & 1
-    snapshot.score[LATENESS], snapshot.score[SIZE], snapshot.score[DEPTH] = score(graph)
+    snapshot.score[LATENESS], snapshot.score[COST], snapshot.score[DEPTH] = score(graph)
+    snapshot.score[SIZE] = graph.num_nodes[0] - graph.first_gate
 
 
 @inlined
 def score(graph: Graph) -> tuple[int, int, int]:
-    lateness = depth = 0
+    lateness = depth = num_xors = 0
     for output in range(len(graph.outputs)):
         level = graph.levels[at(graph.outputs[output] >> 1)]
         lateness += max(0, level - graph.deadlines[output])
         depth = max(depth, level)
-    return lateness, graph.num_nodes[0] - graph.first_gate, depth
+    if graph.xor_surcharge:
+        for position in range(graph.first_gate, graph.num_nodes[0]):
+            num_xors += graph.tables[at(graph.order[position])] == XOR
+    cost = graph.num_nodes[0] - graph.first_gate + int(graph.xor_surcharge * num_xors)
+    return lateness, cost, depth

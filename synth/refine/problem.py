@@ -44,3 +44,4 @@ class Problem:
     deadlines: int | NDArray[np.int32] = NO_DEADLINE  # for all outputs, or for each
     arrivals: int | NDArray[np.int32] = 0  # for all inputs, or for each
     checker: Checker | None = None  # if `rows` are only a sample; see checked.py
+    xor_cost: float = 1.0  # in ANDs

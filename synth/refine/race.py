@@ -37,14 +37,14 @@ class _Runner:
 
 
 def race(starts: Sequence[Netlist], problem: Problem, budget: Budget, *, seed: int = 0) -> Netlist:
-    """The best circuit found: the least late, then the smallest. Every start must be right.
+    """The best circuit found: the least late, then the cheapest. Every start must be right.
 
     If the budget cannot try all starts, those that come first are preferred.
     """
     state = _Race(problem, budget, seed)
     chains = state.shortlist(starts)
     while len(chains) > 2:
-        needed = sum(_settling_work(chain.score[1]) for chain in chains) / (budget.left + 1)
+        needed = sum(_settling_work(chain.size) for chain in chains) / (budget.left + 1)
         share = min(MAX_HEAT_SHARE, max(HEAT_SHARE, needed))
         annealed = state.round([_Runner(chain, WARM) for chain in chains], share)
         chains = sorted(annealed, key=_score)[: (len(chains) + 1) // 2]
@@ -111,7 +111,7 @@ class _Race:
 
     def round(self, runners: list[_Runner], share: float) -> list[Chain]:
         """Anneal the runners, and copies of them in lanes that would stand idle."""
-        budget = self._budget.part(share, at_most=_patience(self.best.score[1]))
+        budget = self._budget.part(share, at_most=_patience(self.best.size))
         copies = islice(cycle(runners), -len(runners) % budget.lanes)
         runners = runners + [_Runner(self.chain(it.chain.best), it.heat) for it in copies]
         work = budget.left
@@ -123,11 +123,11 @@ class _Race:
     def rematch(self, cooler: _Runner, hotter: _Runner) -> list[_Runner]:
         """The next runners: the loser moves half way to the winner's heat."""
         winner, loser = sorted((hotter, cooler), key=lambda it: it.chain.current_score[:2])
-        lateness, size, _ = self.best.score
+        lateness, cost, _ = self.best.score
         return [
             _Runner(
                 chain
-                if chain.current_score[:2] <= (lateness, DRIFT * size)
+                if chain.current_score[:2] <= (lateness, DRIFT * cost)
                 else self.chain(self.best.best),
                 heat,
             )
@@ -138,7 +138,7 @@ class _Race:
         ]
 
     def _cool(self, runner: _Runner, budget: Budget, work: float) -> None:
-        chain, size = runner.chain, max(1, runner.chain.score[1])
+        chain, size = runner.chain, max(1, runner.chain.size)
         num_coolings = math.ceil(work / _cooling_work(size))
         for _ in range(num_coolings):
             own = temperature(size, work / num_coolings) * (LUT_HEAT if self._is_luts else 1)
@@ -148,4 +148,4 @@ class _Race:
                 chain.run(step, own * heat * (FROZEN / heat) ** (done**1.5))
                 if chain.score < self._shown:
                     self._shown = chain.score
-                    budget.monitor.report(*chain.score[1:])
+                    budget.monitor.report(chain.size, chain.score[2])

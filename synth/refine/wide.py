@@ -33,6 +33,7 @@ def refine_wide(
     budget: Budget,
     *,
     xor: bool,
+    xor_cost: float = 1.0,
     max_depth: int | None = None,
     seed: int = 0,
 ) -> Netlist:
@@ -52,7 +53,7 @@ def refine_wide(
     if problem.checker and problem.checker.uses_solver:
         # Such a table's pool is often poor, and then most batches are undone; windows never are.
         small = [windows(budget.part(WINDOWS_SHARE), care=_any_care(spec))]
-    return race(small, replace(problem, deadlines=deadline), budget, seed=seed)
+    return race(small, replace(problem, deadlines=deadline, xor_cost=xor_cost), budget, seed=seed)
 
 
 def _any_care(spec: Spec) -> Netlist | None:
