@@ -70,16 +70,39 @@ def _square_bit(builder: Builder, place: int, precision: int, a: Word) -> int:
     return _rounded_sum_bit(builder, place, precision, folded_square_terms(builder, a, False))
 
 
+def _divided(builder: Builder, precision: int, a: Word, b: Word) -> tuple[Word, Word]:
+    """The quotient, taken to be below 2^precision, and the remainder, from their top bits."""
+    steps_left = reversed(range(len(a)))
+
+    def step(builder: Builder, x: Word, y: Word, allowed: int) -> tuple[int, Word]:
+        if next(steps_left) >= precision:
+            return FALSE, x
+        return _top_step(builder, 2 * precision, x, y, allowed)
+
+    return division.divide(builder, a, b, step)[:2]
+
+
+def _top_step(builder: Builder, width: int, x: Word, y: Word, allowed: int) -> tuple[int, Word]:
+    """A step of a division that compares and subtracts only the top `width` bits."""
+    cut = max(0, len(x) - width)
+    fits, high = division.toggling_step(builder, x[cut:], y[cut:], allowed)
+    return fits, x[:cut] + high
+
+
 def _quotient_bit(builder: Builder, place: int, precision: int, a: Word, b: Word) -> int:
-    cut = max(0, len(b) - precision)
-    quotient, _, _ = division.divide(builder, a[place + cut :], b[cut:], division.toggling_step)
-    return quotient[0] if quotient else FALSE
+    return _divided(builder, precision, a[place:], b)[0][0]
 
 
 def _remainder_bit(builder: Builder, place: int, precision: int, a: Word, b: Word) -> int:
-    cut = max(0, place + 1 - precision)
-    _, remainder, _ = division.divide(builder, a[cut:], b[cut:], division.toggling_step)
-    return remainder[place - cut]
+    """A bit too low for the division to reach is taken from a - quotient * b."""
+    quotient, remainder = _divided(builder, precision, a, b)
+    if len(b) - place <= precision or precision >= max(len(a), len(b)):
+        return remainder[place]
+    cut = max(0, place - precision)
+    products = product_terms(builder, quotient[:precision], b[: place + 1], False)
+    terms = [(bit, 1 << low) for low, bit in enumerate(a[cut:])]
+    terms += [(bit, -(weight >> cut)) for bit, weight in products]
+    return weighted_sum(builder, terms, place - cut + 1, small_styles(builder.has_xor)[0])[-1]
 
 
 def _root_bit(builder: Builder, place: int, precision: int, a: Word) -> int:
@@ -88,9 +111,7 @@ def _root_bit(builder: Builder, place: int, precision: int, a: Word) -> int:
 
     def step(builder: Builder, x: Word, y: Word, allowed: int) -> tuple[int, Word]:
         steps_left = num_steps + 3 - len(x)  # x starts with three bits, and gains one a step
-        cut = max(0, len(x) - steps_left - precision - 1)
-        fits, high = division.toggling_step(builder, x[cut:], y[cut:], allowed)
-        return fits, x[:cut] + high
+        return _top_step(builder, steps_left + precision + 1, x, y, allowed)
 
     return division.square_root(builder, a[2 * place :], step)[0][0]
 

@@ -1,73 +1,58 @@
 """Finds the top bits of two coordinates, if the labels draw a picture over them.
 
-The few columns that together explain most are taken to be those bits. Of all the ways to arrange
-them as two numbers, the right one draws the picture with the shortest outline.
+Those bits are among the most influential columns. Of all the ways to arrange some of them as two
+numbers, the right one draws the picture that loses least contrast when it is blurred.
 """
 
-from functools import cache
+from collections.abc import Iterator
 from itertools import combinations, permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from semsynth.learn.forms.sample import Sample, cells, explained, literal, tallies
+from semsynth.bits import all_rows
+from semsynth.learn.forms.sample import Sample, cells, explained, literal
 
-NUM_BITS = 6  # of both coordinates together
-NUM_CANDIDATES = 24  # the most influential columns, among which they are sought
+TOP_BITS = 3  # of each coordinate
+NUM_CANDIDATES = 9  # the most influential columns, among which they are sought
+BLURS = 0.5, 0.02  # the weight of a pixel's neighbour: for solid shapes, and for thin ones
+MIN_EXPLAINED = 0.25  # of the labels' variance, by the top bits
 MAX_WORDS = 24  # given words that are tried in pairs
 MAX_PLACES = 12  # of a coordinate
 
 Axes = tuple[list[int], list[int]]  # each coordinate's literals, most significant first
 
 
-def find_axes(sample: Sample) -> Axes | None:
-    """Two given words, or else the top bits of two coordinates, if they explain the labels."""
+def guess_axes(sample: Sample) -> Iterator[Axes]:
+    """Two given words, or else the top bits of two unsigned numbers and of two signed ones."""
     words = [word[::-1] for word in sample.words if len(word) > 1][:MAX_WORDS]
     if len(words) > 1:
         pairs = list(combinations(words, 2))
-        tops = [cells(sample.bits[[*x[: NUM_BITS // 2], *y[: NUM_BITS // 2]]]) for x, y in pairs]
-        x, y = pairs[explained(np.array(tops), sample.target).argmax()]
-        return [*map(literal, x[:MAX_PLACES])], [*map(literal, y[:MAX_PLACES])]
-    if sample.num_columns < NUM_BITS:
-        return None
-    columns = _informative(sample)
-    cell = cells(sample.bits[columns])[None]
-    ones, counts = (tallies(cell, values)[0] for values in (sample.labels, np.ones(1)))
-    if not sample.is_promising(np.minimum(ones, counts - ones).sum() / 1.5):
-        return None
-    shades = np.zeros(1 << NUM_BITS)
-    shades[: len(ones)] = ones / np.maximum(counts, 1)
-    _, x, y = min(_smoothest(shades, width) for width in (NUM_BITS // 2, NUM_BITS // 2 + 1))
-    return [literal(columns[bit >> 1], bit & 1) for bit in x], [
-        literal(columns[bit >> 1], bit & 1) for bit in y
-    ]
+        merits = _merits(sample, [x[:TOP_BITS] + y[:TOP_BITS] for x, y in pairs])
+        x, y = pairs[merits.argmax()]
+        yield [*map(literal, x[:MAX_PLACES])], [*map(literal, y[:MAX_PLACES])]
+        return
+    subsets = list(combinations(sample.by_influence[:NUM_CANDIDATES], 2 * TOP_BITS))
+    if not subsets or _merits(sample, subsets).max() < MIN_EXPLAINED * sample.num_rows:
+        return
+    tables = [np.bincount(cells(sample.bits[[*s]]), sample.target, 4**TOP_BITS) for s in subsets]
+    orders = np.array([p for p in permutations(range(2 * TOP_BITS)) if p[0] < p[TOP_BITS]])
+    for signed in False, True:
+        inverted = signed & (np.arange(2 * TOP_BITS) % TOP_BITS == 0)
+        shown = (1 << orders) @ (all_rows(2 * TOP_BITS) ^ inverted[:, None])  # [order, pixel]
+        pictures = np.array(tables, np.float32)[:, shown]
+        for best in dict.fromkeys(int(_contrast(pictures, blur).argmax()) for blur in BLURS):
+            subset, order = divmod(best, len(orders))
+            literals = list(map(literal, np.take(subsets[subset], orders[order]), inverted))
+            yield literals[:TOP_BITS], literals[TOP_BITS:]
 
 
-def _informative(sample: Sample) -> list[int]:
-    """Chosen greedily; then each, oldest first, is replaced by the best for the others."""
-    candidates = sample.by_influence[:NUM_CANDIDATES]
-    chosen = candidates[:2]
-    for _ in range(2 * NUM_BITS - 2):
-        chosen = chosen[1 - NUM_BITS :]
-        others = [column for column in candidates if column not in chosen]
-        levels = 2 * cells(sample.bits[chosen]) + sample.bits[others]
-        chosen.append(others[explained(levels, sample.target).argmax()])
-    return chosen
+def _merits(sample: Sample, subsets: list[tuple[int, ...]]) -> NDArray:
+    return explained(np.array([cells(sample.bits[[*each]]) for each in subsets]), sample.target)
 
 
-def _smoothest(shades: NDArray, width: int) -> tuple[float, list[int], list[int]]:
-    """The shortest outline if x has `width` bits, and for x and y each 2 * bit + inverted."""
-    orders, shown = _arrangements(width)
-    pictures = shades[shown].reshape(len(orders), 1 << width, -1)
-    outlines = sum(abs(np.diff(pictures, axis=axis)).sum(axis).mean(axis=1) for axis in (1, 2))
-    best = np.argmin(outlines)
-    return np.min(outlines), orders[best, :width].tolist(), orders[best, width:].tolist()
-
-
-@cache
-def _arrangements(width: int) -> tuple[NDArray, NDArray]:
-    """Each order of the bits, unsigned and signed, and the cell that each of its pixels shows."""
-    unsigned = 2 * np.array(list(permutations(range(NUM_BITS))))
-    orders = np.vstack([unsigned, unsigned + np.isin(np.arange(NUM_BITS), [0, width])])
-    pixels = np.arange(1 << NUM_BITS)[:, None] >> np.arange(NUM_BITS)[::-1] & 1
-    return orders, ((pixels ^ orders[:, None] & 1) << (orders[:, None] >> 1)).sum(axis=2)
+def _contrast(pictures: NDArray, blur: float) -> NDArray:
+    """The product of each picture, [..., pixel], with itself blurred."""
+    positions = np.arange(1 << TOP_BITS, dtype=np.float32)
+    along_axis = blur ** abs(positions[:, None] - positions)
+    return (pictures @ np.kron(along_axis, along_axis) * pictures).sum(axis=-1)

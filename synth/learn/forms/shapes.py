@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from semsynth.bits import Bits
 from semsynth.learn.forms.logistic import fit, surprises
-from semsynth.learn.forms.plane import MAX_PLACES, Axes, find_axes
+from semsynth.learn.forms.plane import MAX_PLACES, TOP_BITS, Axes, guess_axes
 from semsynth.learn.forms.sample import Form, Sample, literal
 from semsynth.learn.forms.thresholds import best_bound, reaches
 
@@ -26,8 +26,11 @@ MAX_SIDES = 6
 SHARPNESS = 4  # of a first guess, for each standard deviation of its points
 SCREENED_ROWS = 1_000
 NUM_REFINED = 3
+CLOSE = 1.1  # guesses at the axes whose loss is within this factor of the best are refined
+SOFTEN = 0.3  # a sharp fit hardly moves, so one that has to is started at this sharpness
 NATS_PER_WEIGHT = 4  # what a further weight must gain
-NATS_PER_BIT = 4  # what a further bit must gain, unless it continues a run of columns
+NATS_PER_BIT = 4  # what a further bit must gain
+RUN_BONUS = 6  # nats in favour of a bit that continues a run of columns
 PRECISIONS = range(2, 13)  # bits of the weight of the leading term
 
 
@@ -58,13 +61,12 @@ class Shape:
 
 def shape_forms(sample: Sample) -> Iterator[Form]:
     """The best shape, from coarse to fine."""
-    if (axes := find_axes(sample)) is None:
+    if not (guesses := [(axes, _best_shape(sample, axes)) for axes in guess_axes(sample)]):
         return
-    shape = _best_shape(sample, axes)
-    if not sample.words and (longer := _lengthened(sample, axes, shape)) != axes:
-        axes, shape = longer, _best_shape(sample, longer)
-    inside = (shape.margins(_points(sample, axes)) > 0).all(axis=0)
-    if sample.is_promising((inside != (sample.labels == shape.inside)).sum()):
+    least = min(shape.loss for _, shape in guesses)
+    close = [guess for guess in guesses if guess[1].loss <= CLOSE * least]
+    axes, shape = min((_refined(sample, *guess) for guess in close), key=lambda r: r[1].loss)
+    if sample.is_promising(_errors(sample, axes, shape)):
         yield from (_circuit(sample, axes, shape, precision) for precision in PRECISIONS)
 
 
@@ -113,7 +115,33 @@ def _guesses(points: NDArray, labels: Bits) -> Iterator[Shape]:
         yield Shape(inside, SHARPNESS * np.array([squared - one, 3 * one - squared]))
 
 
-def _lengthened(sample: Sample, axes: Axes, shape: Shape) -> Axes:
+def _refined(sample: Sample, axes: Axes, shape: Shape) -> tuple[Axes, Shape]:
+    """More bits tell shapes apart, and the right shape shows further bits."""
+    if sample.words or not sample.is_promising(_errors(sample, axes, shape) / 2):
+        return axes, shape
+    axes, shape = _lengthened(sample, *_reordered(sample, axes, shape))
+    shape = min(shape, _best_shape(sample, axes), key=lambda shape: shape.loss)
+    return _lengthened(sample, *_reordered(sample, axes, shape))
+
+
+def _errors(sample: Sample, axes: Axes, shape: Shape) -> int:
+    inside = (shape.margins(_points(sample, axes)) > 0).all(axis=0)
+    return int((inside != (sample.labels == shape.inside)).sum())
+
+
+def _reordered(sample: Sample, axes: Axes, shape: Shape) -> tuple[Axes, Shape]:
+    """Swap neighbouring top bits wherever the shape then fits better."""
+    for index, axis in enumerate(axes):
+        for place in range(min(len(axis) - 1, TOP_BITS + 1)):
+            trial = list(axes[0]), list(axes[1])
+            trial[index][place : place + 2] = trial[index][place : place + 2][::-1]
+            soft = replace(shape, weights=shape.weights * SOFTEN)
+            if (refitted := soft.fitted(_points(sample, trial), sample.labels)).loss < shape.loss:
+                axes, shape = trial, refitted
+    return axes, shape
+
+
+def _lengthened(sample: Sample, axes: Axes, shape: Shape) -> tuple[Axes, Shape]:
     """The axes with each further bit that makes the labels likelier."""
     axes = list(axes[0]), list(axes[1])
     labels = sample.labels == shape.inside
@@ -128,14 +156,14 @@ def _lengthened(sample: Sample, axes: Axes, shape: Shape) -> Axes:
             gains = (now - low).sum() + sample.bits @ (low - high) - NATS_PER_BIT
             before, last = (bit // 2 - 1 for bit in axis[-2:])
             if abs(last - before) <= 2 and 0 <= 2 * last - before < sample.num_columns:
-                gains[2 * last - before] += NATS_PER_BIT + 1
+                gains[2 * last - before] += RUN_BONUS
             gains[[bit // 2 - 1 for bit in axes[0] + axes[1]]] = 0
             if gains.max() > 0 and len(axis) < MAX_PLACES:
                 axis.append(literal(int(gains.argmax())))
         if len(used) == len(axes[0] + axes[1]):
             break
         shape = shape.fitted(_points(sample, axes), sample.labels)
-    return axes
+    return axes, shape
 
 
 def _circuit(sample: Sample, axes: Axes, shape: Shape, precision: int) -> Form:
