@@ -14,6 +14,7 @@ from semsynth.backends.readback import Mismatch
 from semsynth.errors import InputError, LimitError
 from semsynth.luts.mapper import map_to_luts
 from semsynth.luts.search import synthesize_luts
+from semsynth.methods import SEMANTIC
 from semsynth.methods.starts import Starts, find_starts
 from semsynth.netlist import Builder, Netlist
 from semsynth.options import Options
@@ -25,6 +26,7 @@ from semsynth.refine.race import race
 from semsynth.refine.wide import MAX_WHOLE_GATES, refine_wide
 from semsynth.refine.windows import anneal_windows
 from semsynth.result import Result
+from semsynth.sampled import sampled_starts
 from semsynth.spec import Spec, Table
 
 # The work of --effort 1 grows with the smallest start, and levels off for circuits of 150 to
@@ -90,7 +92,8 @@ def _starts(spec: Spec, options: Options, monitor: Monitor, timed: Budget | None
         return Starts(_checked_start(options.start, spec, options))
     should_stop = timed.part(0.5).is_over if timed else monitor.stop.is_set
     with threadpool_limits(1):  # the starts' matrices are small, and BLAS threads spin
-        return find_starts(
+        find = sampled_starts if spec.is_wide and options.method in SEMANTIC else find_starts
+        return find(
             options.method, spec, xor=options.xor, seed=options.seed, should_stop=should_stop
         )
 

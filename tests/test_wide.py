@@ -14,7 +14,6 @@ from semsynth.methods.bdd import bdd_starts
 from semsynth.methods.collapsed import collapsed_starts
 from semsynth.methods.covers import cover_starts
 from semsynth.methods.covers.verbatim import verbatim
-from semsynth.methods.sampled import wide_method
 from semsynth.methods.wide import wide_starts
 from semsynth.methods.words.symmetric import symmetric_starts
 from semsynth.netlist import AND, Builder
@@ -28,6 +27,7 @@ from semsynth.refine.problem import Rows
 from semsynth.refine.splitting import cubes_with_a_one
 from semsynth.refine.wide import refine_wide
 from semsynth.refine.windows import anneal_windows
+from semsynth.sampled import wide_method
 from semsynth.spec import Cell, Spec, bus
 
 pin_counts = st.sampled_from([2, 4, 6])

@@ -26,12 +26,7 @@ def find_starts(
     method: str, spec: Spec, *, xor: bool, seed: int, should_stop: Callable[[], bool]
 ) -> Starts:
     if method in SEMANTIC:
-        if spec.is_wide:
-            from semsynth.methods.sampled import wide_method
-
-            run = wide_method(method, spec, xor=xor, seed=seed, should_stop=should_stop)
-        else:
-            run = semantic.run(method, spec.table, xor=xor, seed=seed, should_stop=should_stop)
+        run = semantic.run(method, spec.table, xor=xor, seed=seed, should_stop=should_stop)
         return Starts([run.netlist], run.accuracy)
     if method == "cover":
         return Starts(list(cover_starts(spec, xor=xor)))

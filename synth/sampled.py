@@ -10,6 +10,7 @@ from semsynth.errors import LimitError
 from semsynth.methods import semantic
 from semsynth.methods.covers import cover_starts
 from semsynth.methods.semantic.record import Run, never
+from semsynth.methods.starts import Starts
 from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import errors
 from semsynth.refine.problem import Problem
@@ -21,6 +22,13 @@ MAX_ROWS = 1 << 15
 MAX_GATES = 3000
 MAX_ROUNDS = 60
 GROWTH = 0.5  # the most rows that one round adds, as a share of those so far
+
+
+def sampled_starts(
+    method: str, spec: Spec, *, xor: bool, seed: int, should_stop: Callable[[], bool]
+) -> Starts:
+    run = wide_method(method, spec, xor=xor, seed=seed, should_stop=should_stop)
+    return Starts([run.netlist], run.accuracy)
 
 
 def wide_method(
