@@ -1,15 +1,12 @@
 """A comparison as CSV, one row for each table and method, and as JSON, with every run."""
 
-import csv
-import io
 import json
 from collections.abc import Sequence
 from typing import Any
 
 from semsynth.compare.statistics import Statistic, Summary
 from semsynth.compare.trials import MEASURES
-
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would evaluate such a cell
+from semsynth.text import as_csv
 
 
 def report(summaries: Sequence[Summary], unit: str, suffix: str) -> bytes:
@@ -22,7 +19,6 @@ def report(summaries: Sequence[Summary], unit: str, suffix: str) -> bytes:
 
 
 def _as_csv(summaries: Sequence[Summary], unit: str) -> bytes:
-    text = io.StringIO()
     columns = [f"{measure}_{part}" for measure in MEASURES for part in Statistic._fields]
     rows: list[list[Any]] = [["table", "method", "unit", "runs", "rival", *columns, "reason"]]
     for entry, rival, statistics in summaries:
@@ -31,8 +27,7 @@ def _as_csv(summaries: Sequence[Summary], unit: str) -> bytes:
         rows.append(
             [entry.table, entry.method, unit, len(entry.trials), rival, *figures, entry.reason]
         )
-    csv.writer(text, lineterminator="\n").writerows([map(_cell, row) for row in rows])
-    return text.getvalue().encode(errors="replace")
+    return as_csv(rows)
 
 
 def _as_json(summaries: Sequence[Summary], unit: str) -> bytes:
@@ -48,9 +43,3 @@ def _as_json(summaries: Sequence[Summary], unit: str) -> bytes:
         for entry, rival, statistics in summaries
     ]
     return (json.dumps({"unit": unit, "results": results}, indent=2) + "\n").encode()
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
