@@ -1,7 +1,7 @@
 """Renders a design's files, proves them, and only then puts them on disk."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -27,6 +27,14 @@ class Written:
     text: bytes
     proof: Proof | None
     status: str
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """A design's texts, and the proofs of those that were read back, each by suffix."""
+
+    texts: dict[str, bytes]
+    proofs: dict[str, Proof]
 
 
 def check_destinations(
@@ -67,19 +75,37 @@ def prepare(
     """Render the design in each path's format, and prove the texts."""
     suffixes = {os.fspath(path): _suffix(os.fspath(path)) for path in paths}
     check_destinations(suffixes, design.spec, design.stages, testbench)
-    texts = {suffix: render(design, suffix) for suffix in dict.fromkeys(suffixes.values())}
-    proofs = {}
-    if prove and texts:
-        provable = {suffix: text for suffix, text in texts.items() if FORMATS[suffix].interface}
-        provable = provable or {".v": render(design, ".v")}
-        claims = [(design, suffix, text) for suffix, text in provable.items()]
-        results = prove_texts(claims, seconds=seconds, progress=progress)
-        proofs = dict(zip(provable, results, strict=True))
-    files = [_written(path, texts[suffix], proofs) for path, suffix in suffixes.items()]
+    (rendered,) = render_all(
+        [design], list(suffixes.values()), prove=prove, seconds=seconds, progress=progress
+    )
+    files = [_written(path, rendered.texts[it], rendered.proofs) for path, it in suffixes.items()]
     if testbench:
         text = testbench_writer.render(design)
         files.append(Written(os.fspath(testbench), text, None, "a testbench; it was not run"))
     return files
+
+
+def render_all(
+    designs: Sequence[Design],
+    suffixes: Sequence[str],
+    *,
+    prove: bool,
+    seconds: float,
+    progress: Progress | None = None,
+) -> list[Rendered]:
+    """Each design in each format. One run of Yosys reads all that it can, or else their Verilog."""
+    suffixes = list(dict.fromkeys(suffixes))
+    texts = [{suffix: render(design, suffix) for suffix in suffixes} for design in designs]
+    if not (prove and suffixes):
+        return [Rendered(own, {}) for own in texts]
+    provable = [suffix for suffix in suffixes if FORMATS[suffix].interface] or [".v"]
+    claims = [
+        (design, suffix, own.get(suffix) or render(design, suffix))
+        for design, own in zip(designs, texts, strict=True)
+        for suffix in provable
+    ]
+    proofs = iter(prove_texts(claims, seconds=seconds, progress=progress))
+    return [Rendered(own, {suffix: next(proofs) for suffix in provable}) for own in texts]
 
 
 def _suffix(path: str) -> str:
