@@ -16,9 +16,14 @@ class Shaped(wiring.Component):
         super().__init__({**members, **{name: members[name].flow(shapes[name]) for name in shapes}})
 
     def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        m.submodules.logic = self._inner
-        for name, member in self.signature.members.items():
-            outer, inner = Value.cast(getattr(self, name)), getattr(self._inner, name)
-            m.d.comb += inner.eq(outer) if member.flow == wiring.In else outer.eq(inner)
-        return m
+        return wrapped(self, self._inner)
+
+
+def wrapped(outer: wiring.Component, inner: wiring.Component) -> Module:
+    """The body of `outer`: `inner`, with each port wired to its namesake."""
+    m = Module()
+    m.submodules.logic = inner
+    for name, member in outer.signature.members.items():
+        ours, theirs = (Value.cast(getattr(component, name)) for component in (outer, inner))
+        m.d.comb += theirs.eq(ours) if member.flow == wiring.In else ours.eq(theirs)
+    return m

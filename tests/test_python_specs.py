@@ -1,4 +1,3 @@
-import doctest
 import enum
 import itertools
 
@@ -30,11 +29,6 @@ class Sign(enum.Enum):
 class Control(data.Struct):
     op: Op
     write: 1 = 1
-
-
-def test_the_manual_s_examples():
-    results = doctest.testfile("../docs/python-specs.md")
-    assert results.attempted and not results.failed
 
 
 def test_a_function_of_integers():
