@@ -8,6 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from semsynth.batch.run import synthesize_batch
+    from semsynth.component import Synthesized
     from semsynth.errors import InputError, LimitError, SemsynthError
     from semsynth.result import Result
     from semsynth.spec import Spec
@@ -22,6 +24,7 @@ __all__ = [
     "Result",
     "SemsynthError",
     "Spec",
+    "Synthesized",
     "from_array",
     "from_function",
     "from_patterns",
@@ -29,10 +32,13 @@ __all__ = [
     "from_words",
     "read",
     "synthesize",
+    "synthesize_batch",
 ]
 
 # Names are imported on first use, so that the command starts without NumPy, numba or Amaranth.
 _HOMES = {
+    "batch.run": ("synthesize_batch",),
+    "component": ("Synthesized",),
     "errors": ("InputError", "LimitError", "SemsynthError"),
     "result": ("Result",),
     "spec": ("Spec",),

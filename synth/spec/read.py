@@ -49,6 +49,7 @@ _LOOSE_SUFFIXES = {
     ".ihex": "ihex",
     **dict.fromkeys((".mem", ".hex", ".vmem", ".memh", ".memb"), "readmem"),
 }
+TABLE_SUFFIXES = (*_CLEAR_SUFFIXES, ".bin", *_LOOSE_SUFFIXES)
 _SIGNATURE_CHARACTERS = 1 << 16
 _ALLOWED: dict[str, Collection[object]] = {
     "format": READERS,

@@ -1,0 +1,68 @@
+"""Which tables a batch has, and what their files are called."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePath
+
+from semsynth.backends.files import StrPath
+from semsynth.errors import InputError
+from semsynth.spec import Spec
+from semsynth.spec.read import TABLE_SUFFIXES
+from semsynth.spec.source import STANDARD_INPUT, Source
+
+Tables = StrPath | Iterable[StrPath] | Mapping[str, Spec | StrPath]
+
+
+def by_stem(tables: Tables) -> Mapping[str, Spec | StrPath]:
+    """Each table under the stem of its files. No table is read yet."""
+    if isinstance(tables, Mapping):
+        for name in tables:
+            if not isinstance(name, str) or not name or "\0" in name or Path(name).name != name:
+                raise InputError(f"{name!r} cannot be a file's name; choose another")
+        _check_distinct([(name, name) for name in tables])
+        return tables
+    given = [tables] if isinstance(tables, str | os.PathLike) else tables
+    pairs = [(PurePath(file).stem, file) for path in given for file in _files(path)]
+    _check_distinct(pairs)
+    return dict(pairs)
+
+
+def listed_in(path: str) -> list[str]:
+    """The paths in a file that has one on each line."""
+    return [line for line in Source.load(path).text.split("\n") if line.strip()]
+
+
+def _files(path: StrPath) -> Iterator[str]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("a table that is not a file needs a name; pass {name: table, ...}")
+    if (path := os.fspath(path)) == STANDARD_INPUT:
+        raise InputError("a batch's tables are files; for their names on standard input, --list -")
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for some bad paths)
+        yield path
+        return
+    try:
+        found = sorted(str(file) for file in Path(path).iterdir() if _is_table(file))
+    except OSError as error:
+        raise InputError(f"cannot read the folder: {error.strerror}", path) from None
+    if not found:
+        raise InputError(f"no file in this folder ends in {', '.join(TABLE_SUFFIXES)}", path)
+    yield from found
+
+
+def _is_table(file: Path) -> bool:
+    is_visible = not file.name.startswith(".")
+    return is_visible and file.suffix.lower() in TABLE_SUFFIXES and not file.is_dir()
+
+
+def _check_distinct(pairs: list[tuple[str, str]]) -> None:
+    """Case does not count, as it does not in the usual file systems of macOS and Windows."""
+    if not pairs:
+        raise InputError("there are no tables; give files, folders or --list FILE")
+    seen: dict[str, str] = {}
+    for stem, source in pairs:
+        if stem.casefold() in seen:
+            raise InputError(
+                f"{seen[stem.casefold()]} and {source} have the same stem, so one's files would "
+                "replace the other's; rename one, or give them separate batches"
+            )
+        seen[stem.casefold()] = source

@@ -1,0 +1,117 @@
+"""Where tasks run: on local processes or on a Dask cluster, each behind an `Executor`."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from semsynth.errors import InputError, LimitError
+
+CONNECT_SECONDS = 10
+CHILD_COMMAND = [sys.executable, "-P", "-m", "semsynth.batch.child"]
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`count` says how many tasks can run at once, which on a cluster changes."""
+
+    executor: Executor
+    count: Callable[[], int]
+
+
+@contextmanager
+def local_workers(count: int) -> Iterator[Workers]:
+    executor = _Processes(count)
+    try:
+        yield Workers(executor, lambda: count)
+    finally:
+        executor.kill()
+
+
+@contextmanager
+def cluster_workers(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'semsynth[cluster]'") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"no Dask scheduler answers here ({error}); start one with `dask scheduler`", address
+        ) from None
+
+    def count() -> int:
+        with suppress(OSError):
+            if client.status == "running":
+                return sum(client.nthreads().values())
+        raise LimitError(f"{address}: the scheduler is gone; run this again to resume")
+
+    try:
+        yield Workers(client.get_executor(pure=False), count)
+    finally:
+        client.close()  # which cancels the tasks that are left
+
+
+class _Processes(ThreadPoolExecutor):
+    """Each thread hands its calls to a process of its own, and replaces one that dies.
+
+    A `ProcessPoolExecutor` would lose every running task with one process, outlive a killed parent,
+    and run the caller's main script again in each worker.
+    """
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self._children: dict[int, subprocess.Popen[bytes]] = {}
+        self._lock, self._is_killed = threading.Lock(), False
+
+    def submit(self, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Future[Any]:
+        return super().submit(self._call, partial(function, *args, **keywords))
+
+    def kill(self) -> None:
+        with self._lock:
+            self._is_killed = True
+            for child in self._children.values():
+                child.kill()
+        self.shutdown(cancel_futures=True)
+        for child in self._children.values():
+            child.communicate()
+
+    def _call(self, call: Callable[[], Any]) -> Any:
+        child = self._child()
+        assert child.stdin and child.stdout
+        try:
+            child.stdin.write(pickle.dumps(call))
+            child.stdin.flush()
+            value, error = pickle.load(child.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with self._lock:
+                self._children.pop(threading.get_ident()).kill()
+            child.communicate()
+            raise ChildProcessError(f"its worker ended with status {child.returncode}") from None
+        if error:
+            raise error
+        return value
+
+    def _child(self) -> "subprocess.Popen[bytes]":
+        with self._lock:
+            if self._is_killed:
+                raise ChildProcessError("the batch has ended")
+            if threading.get_ident() not in self._children:
+                self._children[threading.get_ident()] = subprocess.Popen(
+                    CHILD_COMMAND,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    # Each core has a worker already, so BLAS needs no threads.
+                    env=os.environ
+                    | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+                    start_new_session=True,  # Ctrl-C is for the batch alone
+                )
+            return self._children[threading.get_ident()]
