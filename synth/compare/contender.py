@@ -8,7 +8,16 @@ from semsynth.methods import NAMES, semantic
 from semsynth.methods.semantic.evolve import Evolution
 
 MAIN_JOB_PARAMETERS: dict[str, type] = {"effort": float}
-_NOT_PARAMETERS = {"table", "xor", "seed", "should_stop", "evolution", "return"}
+_NOT_PARAMETERS = {
+    "table",
+    "choices",
+    "num_classes",
+    "xor",
+    "seed",
+    "should_stop",
+    "evolution",
+    "return",
+}
 _WANTED = {int: "a whole number", float: "a number", bool: "true or false"}
 
 

@@ -13,5 +13,16 @@ STRUCTURAL = {
     "xor-form": "xor_forms",
     "sparse": "sparse",
 }
-SEMANTIC = ("sdps", "sgp", "sgp+", "sshc", "gp", "gsgp-flip", "gsgp-force", "gsgp-block", "cgp")
+SEMANTIC = (
+    "sdps",
+    "sgp",
+    "sgp+",
+    "sshc",
+    "gp",
+    "gsgp-flip",
+    "gsgp-force",
+    "gsgp-block",
+    "gsgp-tree",
+    "cgp",
+)
 NAMES = ("auto", *SEMANTIC, "cover", *STRUCTURAL)

@@ -23,6 +23,7 @@ METHODS = {
     "gsgp-flip": ("gsgp", "gsgp_flip"),
     "gsgp-force": ("gsgp", "gsgp_force"),
     "gsgp-block": ("gsgp", "gsgp_block"),
+    "gsgp-tree": ("gsgp_tree", "gsgp_tree"),
     "cgp": ("cgp", "cgp"),
 }
 
