@@ -8,23 +8,21 @@ rising precision.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, combinations, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import Bits, pack
+from semsynth.learn.forms.layouts import Layout, guess_layouts
 from semsynth.learn.forms.operations import OPERATIONS, Operation
-from semsynth.learn.forms.sample import MAX_RUN, MIN_RUN, Form, Run, Sample, literal
+from semsynth.learn.forms.sample import MAX_RUN, Form, Sample, literal
 
-MAX_PAIRS = 3_000
 SCREENED_ROWS = 64
 CHECKED_ROWS = 1_024
 NUM_CHECKED = 8  # for each operation
-MAX_WIDTH = 1_024
+MAX_SCREENED_ERRORS = 0.3  # the share at which a guess is not worth checking
+CLOSE = 1.1  # matches whose errors are within this factor of the fewest are built
 FINE_STEPS = 12  # precisions up to this are all built, and then they rise by half
-
-Layout = tuple[Run, ...]  # the operands
 
 
 @dataclass(frozen=True)
@@ -36,97 +34,80 @@ class Match:
     error_rate: float
 
 
+@dataclass(frozen=True)
+class Batch:
+    """Guesses that are computed together: in uint64, or a single wide one in Python integers."""
+
+    layouts: list[Layout]
+    operands: NDArray  # [operand, guess, row]
+    widths: NDArray  # [operand, guess]
+    labels: Bits
+
+
 def arithmetic_forms(sample: Sample) -> Iterator[Form]:
     """The best match of each operation that comes close to the best of all."""
-    layouts = {1: [(run,) for run in sample.runs], 2: list(islice(_pairs(sample), MAX_PAIRS))}
-    screen = Screen(sample, sample.balanced_rows(SCREENED_ROWS))
-    check = Screen(sample, np.arange(min(CHECKED_ROWS, sample.num_rows)))
+    screened = sample.balanced_rows(SCREENED_ROWS)
+    checked = np.arange(min(CHECKED_ROWS, sample.num_rows))
+    screens = cache(lambda size: _batches(sample, guess_layouts(sample, size), screened))
     matches = []
     for operation in OPERATIONS:
-        guesses = layouts[operation.num_operands]
-        if operation.num_operands == 2 and not operation.commutes:
-            guesses = guesses + [layout[::-1] for layout in guesses]
-        guesses = [match.layout for match in screen.best(operation, guesses, NUM_CHECKED)]
-        matches += check.best(operation, guesses, 1)
+        best = _best(operation, screens(operation.num_operands), operation.orders)
+        layouts = [match.layout for match in best if match.error_rate < MAX_SCREENED_ERRORS]
+        matches += _best(operation, _batches(sample, layouts, checked), operation.orders[:1])[:1]
     least = min((match.error_rate for match in matches), default=1)
     for match in matches:
-        if match.error_rate <= 1.1 * least and sample.is_promising(least * sample.num_rows):
+        if match.error_rate <= CLOSE * least and sample.is_promising(least * sample.num_rows):
             yield from _circuits(sample, match)
 
 
-def _pairs(sample: Sample) -> Iterator[Layout]:
-    """Guesses at two operands, the likeliest first."""
-    size = sample.num_columns
-    columns = tuple(range(size))
-    widths = range(MIN_RUN, min(MAX_RUN, size // 2) + 1)
-    splits = range(1, size) if size <= 2 * MAX_RUN else [size // 2, size // 3, size - size // 3]
-    blocks = (columns[s : s + 2 * w] for w in widths for s in range(size - 2 * w + 1))
-    found = chain(
-        [(columns[::2], columns[1::2])] * (size > 1),
-        ((columns[:split], columns[split:]) for split in splits),
-        chain.from_iterable(
-            [(block[: len(block) // 2], block[len(block) // 2 :]), (block[::2], block[1::2])]
-            for block in blocks
-        ),
-        (
-            (columns[start : start + width], columns[start + width + gap :][:width])
-            for gap in range(1, size)
-            for width in widths
-            for start in range(size - 2 * width - gap + 1)
-        ),
-    )
-    yield from combinations(sample.words, 2)
-    for a, b in found:
-        yield from [(a, b), (a[::-1], b[::-1])]
-
-
-class Screen:
-    """Compares guesses with the labels of some rows."""
-
-    def __init__(self, sample: Sample, rows: NDArray) -> None:
-        self.labels = sample.labels[rows]
-        bits = np.ascontiguousarray(sample.bits[:, rows].T)
-        self.limbs = cache(lambda run: pack(bits.take(run, axis=1)))
-
-    def best(self, operation: Operation, layouts: list[Layout], count: int) -> list[Match]:
-        """The `count` layouts with the fewest errors in some bit of the result."""
-        widths = [max(map(len, layout)) for layout in layouts]
-        narrow = [each for each, width in zip(layouts, widths, strict=True) if width <= MAX_RUN]
-        wide = [[each] for each, w in zip(layouts, widths, strict=True) if MAX_RUN < w <= MAX_WIDTH]
-        matches = [
-            match
-            for batch in [narrow, *wide]
-            if batch
-            for match in self._matches(operation, batch, count)
-        ]
-        return sorted(matches, key=lambda match: match.error_rate)[:count]
-
-    def _matches(self, operation: Operation, batch: list[Layout], count: int) -> Iterator[Match]:
-        widths = np.array([operation.width(*map(len, layout)) for layout in batch])
-        operands = [
-            np.array([self.limbs(run) for run in runs]) for runs in zip(*batch, strict=True)
-        ]
-        is_wide = max(map(len, batch[0])) > MAX_RUN
-        results = operation.values(*(_joined(x) if is_wide else x[..., 0] for x in operands))
-        limbs = (
-            [(results >> shift & 2**64 - 1).astype(np.uint64) for shift in range(0, widths[0], 64)]
-            if results.dtype == object
-            else [results]
-        )
-        rates = np.hstack([_differences(limb, self.labels) for limb in limbs]) / len(self.labels)
-        rates[np.arange(rates.shape[1]) >= widths[:, None]] = 0.5
-        places = abs(rates - 0.5).argmax(axis=1)
-        rates = rates[np.arange(len(batch)), places]
-        for index in np.argsort(-abs(rates - 0.5), kind="stable")[:count]:
-            rate = float(rates[index])
-            yield Match(
-                operation, batch[index], int(places[index]), rate > 0.5, min(rate, 1 - rate)
-            )
+def _batches(sample: Sample, layouts: list[Layout], rows: NDArray) -> list[Batch]:
+    bits = sample.bits[:, rows].T
+    limbs = cache(lambda run: pack(bits.take(run, axis=1)))
+    narrow = [layout for layout in layouts if max(map(len, layout)) <= MAX_RUN]
+    wide = [[layout] for layout in layouts if max(map(len, layout)) > MAX_RUN]
+    batches = []
+    for group in filter(None, [narrow, *wide]):
+        by_operand = list(zip(*group, strict=True))
+        values = [np.array([limbs(run) for run in runs]) for runs in by_operand]
+        operands = [each[..., 0] if group is narrow else _joined(each) for each in values]
+        widths = np.array([list(map(len, runs)) for runs in by_operand])
+        batches.append(Batch(group, np.array(operands), widths, sample.labels[rows]))
+    return batches
 
 
 def _joined(limbs: NDArray) -> NDArray:
     """The Python integers that the last axis spells in words of 64 bits."""
     return (limbs.astype(object) << 64 * np.arange(limbs.shape[-1], dtype=object)).sum(axis=-1)
+
+
+def _best(operation: Operation, batches: list[Batch], orders: list[list[int]]) -> list[Match]:
+    matches = [
+        m for batch in batches for order in orders for m in _matches(operation, batch, order)
+    ]
+    return sorted(matches, key=lambda match: match.error_rate)[:NUM_CHECKED]
+
+
+def _matches(operation: Operation, batch: Batch, order: list[int]) -> Iterator[Match]:
+    """The guesses with the fewest errors in some bit of the result."""
+    operands, widths = batch.operands[order], batch.widths[order]
+    if operation.signed:
+        halves = 1 << widths[..., None].astype(operands.dtype) - 1
+        operands = (operands ^ halves) - halves
+    results, result_widths = operation.values(*operands), np.ravel(operation.width(*widths))
+    limbs = (
+        [results.astype(np.uint64, copy=False)]
+        if results.dtype != object
+        else [
+            (results >> shift & 2**64 - 1).astype(np.uint64)
+            for shift in range(0, result_widths[0], 64)
+        ]
+    )
+    rates = np.hstack([_differences(limb, batch.labels) for limb in limbs]) / len(batch.labels)
+    errors = np.minimum(rates, 1 - rates) + (np.arange(rates.shape[1]) >= result_widths[:, None])
+    for guess in np.argsort(errors.min(axis=1), kind="stable")[:NUM_CHECKED]:
+        layout = tuple(batch.layouts[guess][operand] for operand in order)
+        place = int(errors[guess].argmin())
+        yield Match(operation, layout, place, bool(rates[guess, place] > 0.5), errors[guess, place])
 
 
 def _differences(results: NDArray, labels: Bits) -> NDArray:
@@ -145,9 +126,8 @@ def _circuits(sample: Sample, match: Match) -> Iterator[Form]:
     operation, place = match.operation, match.place
     operands = [list(map(literal, run)) for run in match.layout]
     widest = max(map(len, operands))
-    kind = f"bit {place} of a {operation.name}"
-    if operation.name == "equality" or (operation.name, place) == ("difference", widest):
-        kind = "comparison"
+    is_flag = operation.compares and place == operation.width(*map(len, operands)) - 1
+    kind = "comparison" if is_flag else f"bit {place} of a {operation.name}"
     precision = 1
     while True:
         builder = sample.builder()

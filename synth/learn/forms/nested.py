@@ -1,13 +1,15 @@
-"""Takes an outer gate off the labels, which leaves a simpler function to be recognised.
+"""Takes outer gates off the labels, which leaves a simpler function to be recognised.
 
 If the label is `g ? a : b` for two columns, the rows on which they differ are examples of g.
 Likewise for `a AND g`, and for `a XOR b XOR g`, which is a bit of a sum in any column order.
+Or the gates come first: a Hamming distance is a count of the XORs of pairs of columns.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from semsynth.bits import Bits
 from semsynth.learn.forms.sample import Form, Sample, literal
@@ -16,18 +18,36 @@ from semsynth.netlist import Builder
 MAX_WRONG = 0.09  # of the rows that the outer gate decides alone
 MAX_COLUMNS = 64  # for triples, whose work is cubic
 MIN_BIAS = 0.15  # what g's squared correlations with single columns must add up to
+MIN_PAIRS = 3
+SIGNIFICANT = 4  # standard deviations
 
+Inner = Callable[[Sample], list[Form]]
 Gate = Callable[[Builder, int], int]  # the label, from g
 Peeled = tuple[str, Gate, Sample]
 
 
-def nested_forms(sample: Sample, inner: Callable[[Sample], list[Form]]) -> Iterator[Form]:
-    """The outer gate, if there seems to be one, around each of the `inner` forms."""
+def nested_forms(sample: Sample, inner: Inner) -> Iterator[Form]:
+    """The outer gates, if there seem to be any, around each of the `inner` forms."""
     if peeled := _selected(sample) or _enabled(sample) or _toggled(sample):
         name, gate, rest = peeled
         for kind, circuit in inner(rest):
             builder = sample.builder()
             yield f"{kind} {name}", builder.finish([gate(builder, *builder.include(circuit))])
+    if len(pairs := _partners(sample)) >= MIN_PAIRS:
+        differences = np.logical_xor.reduce(sample.bits[pairs], axis=1)
+        for kind, circuit in inner(replace(sample, bits=differences, words=())):
+            builder = sample.builder()
+            inputs = [builder.xor(literal(a), literal(b)) for a, b in pairs]
+            yield f"{kind} over XORs", builder.finish(builder.include(circuit, inputs))
+
+
+def _partners(sample: Sample) -> NDArray:
+    """The pairs of columns that matter more with each other than alone or with any third."""
+    strengths = abs(sample.correlations)
+    partners, columns = strengths.argmax(axis=1), np.arange(sample.num_columns)
+    is_pair = (partners[partners] == columns) & (columns < partners)
+    is_pair &= strengths.max(axis=1) > SIGNIFICANT / np.sqrt(sample.num_rows)
+    return np.column_stack([columns, partners])[is_pair]
 
 
 def _on_rows(sample: Sample, rows: Bits, labels: Bits) -> Sample:

@@ -1,4 +1,4 @@
-"""Operations on unsigned integers: their values, and circuits for one bit of the result.
+"""Operations on integers: their values, and circuits for one bit of the result.
 
 A circuit has a `precision`: how many places it works on, roughly. Each further place halves its
 errors, until it is exact. Words are lists of literals, least significant first.
@@ -8,32 +8,42 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.methods.words import division
 from semsynth.methods.words.adders import Word, small_styles
-from semsynth.methods.words.products import folded_square_terms, product_terms
+from semsynth.methods.words.products import folded_square_terms, product_terms, weighted
 from semsynth.methods.words.sums import Terms, weighted_sum
 from semsynth.netlist import FALSE, TRUE, Builder
 
 
 @dataclass(frozen=True)
 class Operation:
-    """`values` takes arrays of uint64 below 2^32, or of Python integers."""
+    """`values` takes arrays of uint64 of at most 32 bits, or of Python integers."""
 
     name: str
     values: Callable[..., NDArray]
-    width: Callable[..., int]  # of the result, from those of the operands
+    width: Callable[..., NDArray | int]  # of the result, from arrays of the operands' widths
     circuit: Callable[..., int]  # (builder, place of the bit, precision, *operands)
-    num_operands: int = 2
-    commutes: bool = False
+    orders: list[list[int]]  # of the operands, those that give different results
+    signed: bool = False  # whether the operands are in two's complement
+    compares: bool = False  # whether the result's top bit is a comparison
+
+    @property
+    def num_operands(self) -> int:
+        return len(self.orders[0])
+
+
+def _padded(word: Word, width: int, signed: bool = False) -> Word:
+    return word + [word[-1] if signed else FALSE] * (width - len(word))
 
 
 def _sum_bit(builder: Builder, place: int, precision: int, a: Word, b: Word, sign: int = 0) -> int:
     """Of a + b; with `sign` of a - b, which is NOT (NOT a + b)."""
-    a, b = ([*word, *[FALSE] * (place + 1)] for word in (a, b))
+    a, b = _padded(a, place + 1), _padded(b, place + 1)
     carry = FALSE
     for low in range(max(0, place - precision), place):
         x, y = a[low] ^ sign, b[low]
@@ -41,33 +51,58 @@ def _sum_bit(builder: Builder, place: int, precision: int, a: Word, b: Word, sig
     return builder.xor(builder.xor(a[place], b[place]), carry)
 
 
+def _less(builder: Builder, _: int, precision: int, a: Word, b: Word, signed: bool = False) -> int:
+    width = max(len(a), len(b))
+    a, b = _padded(a, width, signed), _padded(b, width, signed)
+    a[-1] ^= signed
+    b[-1] ^= signed
+    return _sum_bit(builder, width, precision, a, b, sign=1)
+
+
+def _between(builder: Builder, _: int, precision: int, a: Word, b: Word, c: Word) -> int:
+    return builder.and_(_less(builder, 0, precision, b, a) ^ 1, _less(builder, 0, precision, b, c))
+
+
 def _equal(builder: Builder, _: int, precision: int, a: Word, b: Word) -> int:
     width = max(len(a), len(b))
-    a, b = ([*word, *[FALSE] * width][:width] for word in (a, b))
-    return builder.any_of(map(builder.xor, a[:precision], b[:precision])) ^ 1
+    differ = list(map(builder.xor, _padded(a, width), _padded(b, width)))
+    return builder.any_of(differ[:precision]) ^ 1
 
 
-def _rounded_sum_bit(builder: Builder, place: int, precision: int, terms: Terms) -> int:
-    """Of a sum of ANDs whose weights are rounded, a constant making up for the mean loss.
+def _terms_bit(builder: Builder, place: int, terms: Terms) -> int:
+    kept = [(bit, weight) for bit, weight in terms if weight % (2 << place)]
+    style = small_styles(builder.has_xor)[0]
+    return weighted_sum(builder, kept, place + 1, style, recode=False)[place]
+
+
+def _rounded(terms_of: Callable[..., Terms]) -> Callable[..., int]:
+    """The circuit of a sum of terms, with their weights rounded and a constant for the mean loss.
 
     The first column dropped is rounded up, and so stands in for those below it, which read the
     same inputs.
     """
-    cut = max(0, place - precision)
-    rounded = [(bit, weight + (1 << cut >> 1) >> cut) for bit, weight in terms]
-    lost = sum(old - (new << cut) for (_, old), (_, new) in zip(terms, rounded, strict=True))
-    kept = [(bit, weight % (2 << place - cut)) for bit, weight in rounded if weight]
-    constant = (TRUE, lost // 4 + (1 << cut >> 1) >> cut)  # an AND is 1 on a quarter of the rows
-    style = small_styles(builder.has_xor)[0]
-    return weighted_sum(builder, [*kept, constant], place - cut + 1, style, recode=False)[-1]
+
+    def circuit(builder: Builder, place: int, precision: int, *operands: Word) -> int:
+        cut = max(0, place - precision)
+        half, terms = 1 << cut >> 1, terms_of(builder, *operands)
+        rounded = [(bit, weight + half >> cut) for bit, weight in terms]
+        lost = sum(weight for _, weight in terms) - sum(weight << cut for _, weight in rounded)
+        constant = lost // 4 + half >> cut  # an AND is 1 on a quarter of the rows
+        return _terms_bit(builder, place - cut, [*rounded, (TRUE, constant)])
+
+    return circuit
 
 
-def _product_bit(builder: Builder, place: int, precision: int, a: Word, b: Word) -> int:
-    return _rounded_sum_bit(builder, place, precision, product_terms(builder, a, b, False))
+def _multiply_add(builder: Builder, a: Word, b: Word, c: Word, sign: int = 1) -> Terms:
+    return product_terms(builder, a, b, False) + [(bit, sign << k) for k, bit in enumerate(c)]
 
 
-def _square_bit(builder: Builder, place: int, precision: int, a: Word) -> int:
-    return _rounded_sum_bit(builder, place, precision, folded_square_terms(builder, a, False))
+def _all_bits(_: Builder, *words: Word) -> Terms:
+    return [term for word in words for term in weighted(word, False)]
+
+
+def _overlap_bit(builder: Builder, place: int, _: int, a: Word, b: Word) -> int:
+    return _terms_bit(builder, place, [(both, 1) for both in map(builder.and_, a, b)])
 
 
 def _divided(builder: Builder, precision: int, a: Word, b: Word) -> tuple[Word, Word]:
@@ -102,7 +137,7 @@ def _remainder_bit(builder: Builder, place: int, precision: int, a: Word, b: Wor
     products = product_terms(builder, quotient[:precision], b[: place + 1], False)
     terms = [(bit, 1 << low) for low, bit in enumerate(a[cut:])]
     terms += [(bit, -(weight >> cut)) for bit, weight in products]
-    return weighted_sum(builder, terms, place - cut + 1, small_styles(builder.has_xor)[0])[-1]
+    return _terms_bit(builder, place - cut, terms)
 
 
 def _root_bit(builder: Builder, place: int, precision: int, a: Word) -> int:
@@ -128,13 +163,88 @@ def _remainder(a: NDArray, b: NDArray) -> NDArray:
     return np.where(b, a % np.maximum(b, 1), a)
 
 
+def _flag(*_: NDArray) -> int:
+    return 1
+
+
+def _with_carry(a: NDArray, b: NDArray) -> NDArray:
+    return np.maximum(a, b) + 1
+
+
+def _is_less(a: NDArray, b: NDArray) -> NDArray:
+    return a - b >> 63 if a.dtype != object else a < b
+
+
+ALONE, COMMUTING, ORDERED, IN_ORDER = [[0]], [[0, 1]], [[0, 1], [1, 0]], [[0, 1, 2]]
+ANY_LAST = [[0, 1, 2], [1, 2, 0]]
+ANY_ORDER = list(map(list, permutations(range(3))))
+
 OPERATIONS = [
-    Operation("difference", np.subtract, lambda a, b: max(a, b) + 1, partial(_sum_bit, sign=1)),
-    Operation("sum", np.add, lambda a, b: max(a, b) + 1, _sum_bit, commutes=True),
-    Operation("equality", lambda a, b: (a == b).astype(np.uint64), lambda a, b: 1, _equal, 2, True),
-    Operation("product", np.multiply, lambda a, b: a + b, _product_bit, commutes=True),
-    Operation("quotient", _quotient, lambda a, b: a, _quotient_bit),
-    Operation("remainder", _remainder, min, _remainder_bit),
-    Operation("square", np.square, lambda a: 2 * a, _square_bit, num_operands=1),
-    Operation("square root", _root, lambda a: (a + 1) // 2, _root_bit, num_operands=1),
+    Operation("sum", np.add, _with_carry, _sum_bit, COMMUTING),
+    Operation(
+        "difference", np.subtract, _with_carry, partial(_sum_bit, sign=1), ORDERED, compares=True
+    ),
+    Operation(
+        "signed comparison",
+        _is_less,
+        _flag,
+        partial(_less, signed=True),
+        ORDERED,
+        signed=True,
+        compares=True,
+    ),
+    Operation("equality", np.equal, _flag, _equal, COMMUTING, compares=True),
+    Operation(
+        "range", lambda a, b, c: (a <= b) & (b < c), _flag, _between, ANY_ORDER, compares=True
+    ),
+    *(
+        Operation(
+            name,
+            np.multiply,
+            np.add,
+            _rounded(partial(product_terms, signed=signed)),
+            COMMUTING,
+            signed,
+        )
+        for name, signed in [("product", False), ("signed product", True)]
+    ),
+    Operation(
+        "dot product",
+        lambda a, b: np.bitwise_count(a & b),
+        lambda a, b: np.frexp(np.minimum(a, b))[1],
+        _overlap_bit,
+        COMMUTING,
+    ),
+    Operation("quotient", _quotient, lambda a, b: a, _quotient_bit, ORDERED),
+    Operation("remainder", _remainder, np.minimum, _remainder_bit, ORDERED),
+    Operation(
+        "square",
+        np.square,
+        lambda a: 2 * a,
+        _rounded(partial(folded_square_terms, signed=False)),
+        ALONE,
+    ),
+    Operation("square root", _root, lambda a: (a + 1) // 2, _root_bit, ALONE),
+    Operation(
+        "sum of three",
+        lambda a, b, c: a + b + c,
+        lambda a, b, c: _with_carry(_with_carry(a, b), c),
+        _rounded(_all_bits),
+        IN_ORDER,
+    ),
+    Operation(
+        "product plus a number",
+        lambda a, b, c: a * b + c,
+        lambda a, b, c: _with_carry(a + b, c),
+        _rounded(_multiply_add),
+        ANY_LAST,
+    ),
+    Operation(
+        "product less a number",
+        lambda a, b, c: a * b - c,
+        lambda a, b, c: _with_carry(a + b, c),
+        _rounded(partial(_multiply_add, sign=-1)),
+        ANY_LAST,
+        compares=True,
+    ),
 ]

@@ -18,7 +18,7 @@ NUM_CANDIDATES = 9  # the most influential columns, among which they are sought
 BLURS = 0.5, 0.02  # the weight of a pixel's neighbour: for solid shapes, and for thin ones
 MIN_EXPLAINED = 0.25  # of the labels' variance, by the top bits
 MAX_WORDS = 24  # given words that are tried in pairs
-MAX_PLACES = 12  # of a coordinate
+MAX_PLACES = 8  # of a coordinate; a few thousand rows place an outline no better
 
 Axes = tuple[list[int], list[int]]  # each coordinate's literals, most significant first
 

@@ -1,0 +1,93 @@
+"""Fits a shape to labelled points of the plane: where a few smooth functions are all positive.
+
+Linear functions give half-planes, boxes and other convex polygons. Quadratic ones give discs,
+ellipses, parabolas, hyperbolas and rings. A sum of bumps gives any other smooth outline, less
+exactly. Points are [coordinate, row], between -1 and 1.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import Bits
+from semsynth.learn.forms.logistic import fit
+
+MAX_SIDES = 6
+SHARPNESS = 4  # of a first guess, for each standard deviation of its points
+MIN_SPREAD = 1e-3
+BUMP_CENTRES = np.linspace(-1, 1, 9, dtype=np.float32)  # on each axis
+BUMP_WIDTH = 0.35
+BUMP_HEIGHT = 0.15  # low, so that the fit's ridge keeps their sum smooth
+BUMP_REACH = 4  # widths, beyond which a bump is cut off
+SCREENED_ROWS = 1_000
+NUM_REFINED = 3
+NATS_PER_WEIGHT = 4  # what a further weight must gain
+MAX_CHARGED = 20  # weights; the ridge pays for the rest
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The label is `inside` where all `weights` [function, feature] of the `basis` are positive."""
+
+    kind: str
+    inside: bool
+    basis: Callable[[NDArray], NDArray]
+    weights: NDArray
+    loss: float = np.inf
+
+    def margins(self, points: NDArray) -> NDArray:
+        return self.weights @ self.basis(points)
+
+    def labels(self, points: NDArray) -> Bits:
+        return (self.margins(points) > 0).all(axis=0) == self.inside
+
+    def fitted(self, points: NDArray, labels: Bits, sharpness: float = 1) -> "Shape":
+        loss, weights = fit(self.basis(points), labels == self.inside, sharpness * self.weights)
+        charge = NATS_PER_WEIGHT * min(weights.size, MAX_CHARGED)
+        return replace(self, weights=weights, loss=loss + charge)
+
+
+def best_shape(points: NDArray, labels: Bits) -> Shape:
+    """Many guesses are fitted to a few rows, and the best of them to all."""
+    few = points[:, :SCREENED_ROWS], labels[:SCREENED_ROWS]
+    screened = sorted((s.fitted(*few) for s in _guesses(points, labels)), key=lambda s: s.loss)
+    free = Shape("smooth shape", True, _bumps, np.zeros((1, 1 + len(BUMP_CENTRES) ** 2)))
+    finalists = (shape.fitted(points, labels) for shape in [*screened[:NUM_REFINED], free])
+    return min(finalists, key=lambda shape: shape.loss)
+
+
+def _guesses(points: NDArray, labels: Bits) -> Iterator[Shape]:
+    """No outline yet, then regular polygons and a ring around each label's points."""
+    yield Shape("half-plane", True, _linear, np.zeros((1, 3)))
+    yield Shape("conic", True, _quadratic, np.zeros((1, 6)))
+    for inside in False, True:
+        own = points[:, labels == inside]
+        centre, spread = own.mean(axis=1), max(float(own.std(axis=1).mean()), MIN_SPREAD)
+        for sides, turn in [*product(range(2, 5), (0, 0.25, 0.5)), (MAX_SIDES, 0)]:
+            angles = 2 * np.pi * (np.arange(sides) + turn) / sides
+            normals = np.stack([np.cos(angles), np.sin(angles)], axis=1) / spread
+            weights = np.column_stack([1.5 + normals @ centre, -normals])
+            yield Shape("polygon", inside, _linear, SHARPNESS * weights)
+        squared = np.array([centre @ centre, *(-2 * centre), 1, 0, 1]) / spread**2
+        one = np.eye(len(squared))[0]
+        weights = np.array([squared - one, 3 * one - squared])
+        yield Shape("two conics", inside, _quadratic, SHARPNESS * weights)
+
+
+def _linear(points: NDArray) -> NDArray:
+    return np.vstack([np.ones_like(points[0]), points])
+
+
+def _quadratic(points: NDArray) -> NDArray:
+    x, y = points
+    return np.vstack([_linear(points), x * x, x * y, y * y])
+
+
+def _bumps(points: NDArray) -> NDArray:
+    distances = abs(points[:, None] - BUMP_CENTRES[:, None]) / BUMP_WIDTH
+    along_x, along_y = np.exp(-(distances**2)) * (distances < BUMP_REACH)
+    bumps = (along_x[:, None] * along_y).reshape(-1, points.shape[1])
+    return np.vstack([np.ones_like(points[0]), BUMP_HEIGHT * bumps])
