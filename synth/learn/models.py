@@ -1,0 +1,152 @@
+"""From a lesson to its models: set rows aside, race the learners, choose, and refit."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from semsynth.errors import LimitError
+from semsynth.learn.assembly import assembled, over_features
+from semsynth.learn.lesson import Learned, Lesson, Model, accuracy
+from semsynth.learn.pool import Candidate, Pool
+from semsynth.learn.study import Study
+from semsynth.learn.tables import labelled, labels, outputs_of, take
+from semsynth.netlist import Netlist
+from semsynth.options import Options
+from semsynth.refine.budget import Budget, Monitor
+from semsynth.spec import Table
+
+VALIDATION_SHARE = 0.2
+MIN_SPLIT_ROWS = 40  # with fewer, no row can be spared
+# The work of --effort 1 grows with the square root of the rows and of the outputs, within bounds.
+USUAL_WORK, USUAL_ROWS = 2e10, 10_000
+WORK_BOUNDS = 4e9, 8e10
+RACE_SHARE = 0.7  # the rest is for refitting
+MAX_FRONT = 40  # models, if each has several outputs
+
+
+def learn_models(
+    lesson: Lesson, options: Options, monitor: Monitor, *, max_size: int | None = None
+) -> Learned:
+    """The best model of at most `max_size` gates, and its rivals of other sizes."""
+    num_labels = 1 if lesson.num_classes else lesson.train.num_outputs
+    num_rows = lesson.train.num_rows + (lesson.validate.num_rows if lesson.validate else 0)
+    work = np.clip(USUAL_WORK * math.sqrt(num_labels * num_rows / USUAL_ROWS), *WORK_BOUNDS)
+    budget = Budget.of(
+        work=options.effort * work, seconds=options.time, jobs=options.threads, monitor=monitor
+    )
+    learn = _auto if options.method == "auto" else _one_method
+    return learn(lesson, options, budget, math.inf if max_size is None else max_size)
+
+
+def _one_method(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> Learned:
+    from semsynth.learn.papers import by_method
+
+    found = by_method(over_features(lesson.train, lesson), lesson, options, budget)
+    netlist = assembled([found], lesson, xor=options.xor)
+    if netlist.size > max_size:
+        raise LimitError(
+            f"{options.method}'s model has {netlist.size:,} gates, more than --max-size allows; "
+            "use --method auto, which trades accuracy for size"
+        )
+    validated = accuracy(netlist, lesson.validate) if lesson.validate else None
+    model = Model(netlist, options.method, accuracy(netlist, lesson.train), validated)
+    return Learned(model, (model,))
+
+
+def _auto(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> Learned:
+    train, validate = _split(lesson, options.seed)
+
+    def whole(parts: Sequence[Netlist]) -> Netlist:
+        return assembled(parts, lesson, xor=options.xor)
+
+    def model(parts: Sequence[Candidate]) -> Model:
+        netlist = whole([part.netlist for part in parts])
+        kind = ", ".join(dict.fromkeys(part.kind for part in parts))
+        validated = accuracy(netlist, validate) if validate.num_rows else None
+        return Model(netlist, kind, accuracy(netlist, lesson.train), validated)
+
+    tables = [over_features(it, lesson) for it in (train, validate)]
+    studies = [
+        Study(*pair, lambda part: whole([part]).size, lesson.words, options)
+        for pair in _by_label(tables, lesson)
+    ]
+    for study, part in _shares(studies, budget.part(RACE_SHARE if validate.num_rows else 1)):
+        study.race(part, max_size)
+
+    steps = list(_upgrades(studies))
+    limits = _limits(steps, max_size)
+    chosen = {it: it.pool.choose(it.pool.within(limits[index])) for index, it in enumerate(studies)}
+    refitted = [
+        study.refitted(chosen[study], part, limit)
+        for (study, part), limit in zip(_shares(studies, budget), limits, strict=True)
+    ]
+    best = replace(model(refitted), validate=model(list(chosen.values())).validate)
+    stride = math.ceil(len(steps) / MAX_FRONT) if len(studies) > 1 else 1
+    return Learned(best, _front([model(step) for step in steps[::stride]], best))
+
+
+def _split(lesson: Lesson, seed: int) -> tuple[Table, Table]:
+    """Training and validation rows. Each class gives up its share, rounded down."""
+    table = lesson.train
+    if lesson.validate is not None:
+        return table, lesson.validate
+    is_held = np.zeros(table.num_rows, np.bool_)
+    if table.num_rows >= MIN_SPLIT_ROWS:
+        rows = np.random.default_rng(seed).permutation(table.num_rows)
+        classes = labels(table) if lesson.num_classes else np.zeros(table.num_rows)
+        rows = rows[np.argsort(classes[rows], kind="stable")]
+        ranks = np.arange(len(rows)) - np.searchsorted(classes[rows], classes[rows])
+        is_held[rows] = (ranks + 1) % round(1 / VALIDATION_SHARE) == 0
+    return take(table, np.flatnonzero(~is_held)), take(table, np.flatnonzero(is_held))
+
+
+def _by_label(tables: list[Table], lesson: Lesson) -> Iterator[list[Table]]:
+    """The tables for each thing to learn, with only the rows that say something about it."""
+    outputs = list(range(lesson.train.num_outputs))
+    for label in [outputs] if lesson.num_classes else [[it] for it in outputs]:
+        narrowed = (outputs_of(table, label) for table in tables)
+        yield [take(table, labelled(table)) for table in narrowed]
+
+
+def _shares(studies: list[Study], budget: Budget) -> Iterator[tuple[Study, Budget]]:
+    for done, study in enumerate(studies):
+        yield study, budget.part(1 / (len(studies) - done))
+
+
+def _upgrades(studies: list[Study]) -> Iterator[list[Candidate]]:
+    """A candidate for each label, from the smallest on. Gates go first where they do most good."""
+    fronts = {study.pool: study.pool.front() for study in studies}
+
+    def gain(pool: Pool) -> float:
+        now, *later = fronts[pool]
+        slopes = ((pool.loss(now) - pool.loss(it)) / (it.size - now.size) for it in later)
+        return max(slopes, default=0)
+
+    while True:
+        yield [front[0] for front in fronts.values()]
+        if not gain(pool := max(fronts, key=gain)):
+            return
+        del fronts[pool][0]
+
+
+def _limits(steps: list[list[Candidate]], max_size: float) -> list[float]:
+    """Each label's share of the size limit."""
+    sizes = np.array([[part.size for part in step] for step in steps])
+    fitting = sizes[sizes.sum(axis=1) <= max_size][-1]
+    return (fitting + (max_size - fitting.sum()) / len(fitting)).tolist()
+
+
+def _front(models: list[Model], chosen: Model) -> tuple[Model, ...]:
+    """By size, the chosen model and those that beat every smaller one."""
+
+    def score(model: Model) -> float:
+        return model.train if model.validate is None else model.validate
+
+    front: list[Model] = []
+    others = (it for it in models if it.netlist.size != chosen.netlist.size)
+    for model in sorted([chosen, *others], key=lambda it: it.netlist.size):
+        if model is chosen or not front or score(model) > max(map(score, front)):
+            front.append(model)
+    return tuple(front)

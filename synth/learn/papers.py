@@ -1,0 +1,52 @@
+"""A method of the papers as a learner: it sees the training rows alone, and nothing is chosen."""
+
+import numpy as np
+
+from semsynth.errors import InputError
+from semsynth.learn.lesson import Lesson
+from semsynth.learn.tables import mistakes, take
+from semsynth.methods import SEMANTIC, semantic
+from semsynth.netlist import Netlist
+from semsynth.options import Options
+from semsynth.refine.budget import Budget
+from semsynth.refine.problem import Problem, Rows
+from semsynth.refine.race import race
+from semsynth.search import default_work
+from semsynth.spec import Table
+
+
+def by_method(train: Table, lesson: Lesson, options: Options, budget: Budget) -> Netlist:
+    """The method's own circuit, annealed on the rows that it gets right."""
+    if options.method not in SEMANTIC:
+        raise InputError(
+            f"--method {options.method} needs a complete table and cannot learn from examples; "
+            f"give auto or one of {', '.join(SEMANTIC)}"
+        )
+    rows, alphabets = _consistent(train), {}
+    if options.method == "gsgp-tree":
+        rows, alphabets = train, {"choices": lesson.choices, "num_classes": lesson.num_classes}
+    budget.monitor.stage = f"Running {options.method}"
+    netlist = semantic.method(options.method)(
+        rows, xor=options.xor, seed=options.seed, should_stop=budget.part(0.5).is_over, **alphabets
+    ).netlist
+    if options.time is None:
+        budget = budget.part(at_most=options.effort * default_work([netlist]))
+    if not (netlist.size and budget.left):
+        return netlist
+    budget.monitor.stage = "Annealing"
+    right = take(train, np.flatnonzero(~mistakes(netlist, train)))
+    return race([netlist], Problem(Rows.listed(right), options.xor), budget, seed=options.seed)
+
+
+def _consistent(table: Table) -> Table:
+    """The table without the rows that more rows of the same input contradict."""
+    inputs, on, care = table.bits()
+    inputs_kind, whole_kind = (
+        np.unique(np.packbits(bits, axis=0), axis=1, return_inverse=True)[1]
+        for bits in (inputs, np.vstack([inputs, on, care]))
+    )
+    order = np.lexsort((whole_kind, -np.bincount(whole_kind)[whole_kind], inputs_kind))
+    leaders = order[np.unique(inputs_kind[order], return_index=True)[1]]
+    leader = leaders[inputs_kind]
+    disagrees = (care & care[:, leader] & (on != on[:, leader])).any(axis=0)
+    return take(table, np.flatnonzero(~disagrees))

@@ -1,0 +1,116 @@
+"""The candidates for one label, and how one of them is chosen.
+
+Validation rows rule out every candidate that does clearly worse on them than the best. They cannot
+tell the others apart, so the shortest description decides: the bits that it takes to write down
+the gates, and then the rows that they get wrong.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from semsynth.bits import Bits
+from semsynth.learn.tables import mistakes
+from semsynth.netlist import Netlist
+from semsynth.spec import Table
+
+NOISE = 1.0  # standard errors of a paired difference, within which two candidates tie
+SHAPE_BITS = 2  # for a gate's kind and place, besides the node that it brings in
+# A few parameters describe a form, so past the first few its gates count for little.
+FORM_GATES, FORM_DISCOUNT = 15, 0.03
+
+
+class Origin(Enum):
+    FREE = auto()  # trees and annealed circuits, in which each gate was fitted to the rows
+    FORM = auto()
+    VOTE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    netlist: Netlist  # over the features, with XOR gates whatever the target
+    kind: str
+    origin: Origin
+    size: int  # in the target's gates, with the encoder's
+    errors: int  # on the training and the validation rows
+    missed: Bits  # for each validation row
+
+    @property
+    def misses(self) -> int:
+        return int(np.count_nonzero(self.missed))
+
+    def is_clearly_worse(self, other: "Candidate") -> bool:
+        disputed = np.count_nonzero(self.missed ^ other.missed)
+        return self.misses - other.misses > NOISE * math.sqrt(disputed)
+
+
+class Pool:
+    """Candidates that were fitted to `train`. `thrift` scales the bits that a gate counts for."""
+
+    def __init__(
+        self, train: Table, validate: Table, size_of: Callable[[Netlist], int], thrift: float = 1.0
+    ) -> None:
+        self.train, self.validate, self.size_of, self.thrift = train, validate, size_of, thrift
+        self.candidates: list[Candidate] = []
+
+    def add(self, netlist: Netlist, kind: str, origin: Origin = Origin.FREE) -> Candidate:
+        missed = mistakes(netlist, self.validate)
+        errors = int(mistakes(netlist, self.train).sum() + missed.sum())
+        self.candidates.append(
+            Candidate(netlist, kind, origin, self.size_of(netlist), errors, missed)
+        )
+        return self.candidates[-1]
+
+    def within(self, max_size: float) -> list[Candidate]:
+        return [it for it in self.candidates if it.size <= max_size]
+
+    def of(self, origin: Origin) -> list[Candidate]:
+        return [it for it in self.candidates if it.origin is origin]
+
+    def choose(self, among: list[Candidate]) -> Candidate:
+        best = min(among, key=lambda it: (it.misses, it.size))
+        return self.shortest(it for it in among if not it.is_clearly_worse(best))
+
+    def shortest(self, among: Iterable[Candidate], thrift: float | None = None) -> Candidate:
+        return min(among, key=lambda it: (self.description(it, thrift), it.size))
+
+    def description(self, candidate: Candidate, thrift: float | None = None) -> float:
+        """In bits."""
+        netlist, num_rows = candidate.netlist, self.train.num_rows + self.validate.num_rows
+        gates: float = netlist.size
+        if candidate.origin is Origin.FORM:
+            gates = min(gates, FORM_GATES + FORM_DISCOUNT * gates)
+        gates *= thrift or self.thrift
+        return gates * _gate_bits(netlist) + _error_bits(candidate.errors, num_rows)
+
+    def fair_price(self, candidate: Candidate) -> float:
+        """How many more wrong rows take as many bits to describe as one more gate."""
+        errors, num_rows = candidate.errors, self.train.num_rows + self.validate.num_rows
+        row_bits = _error_bits(errors + 1, num_rows) - _error_bits(errors, num_rows)
+        return self.thrift * _gate_bits(candidate.netlist) / row_bits
+
+    def loss(self, candidate: Candidate) -> int:
+        """Wrong validation rows, or if there are none to judge by, wrong training rows."""
+        return candidate.misses if self.validate.num_rows else candidate.errors
+
+    def front(self) -> list[Candidate]:
+        """By size, the candidates that beat every smaller one."""
+        front: list[Candidate] = []
+        for candidate in sorted(self.candidates, key=lambda it: (it.size, self.loss(it))):
+            if not front or self.loss(candidate) < self.loss(front[-1]):
+                front.append(candidate)
+        return front
+
+
+def _gate_bits(netlist: Netlist) -> float:
+    return math.log2(netlist.first_gate + netlist.size) + SHAPE_BITS
+
+
+def _error_bits(errors: int, num_rows: int) -> float:
+    """To say how many rows are wrong, and which. Past a third, each one more costs a bit."""
+    few = min(errors, num_rows // 3)
+    ways = math.lgamma(num_rows + 1) - math.lgamma(few + 1) - math.lgamma(num_rows - few + 1)
+    return 2 * math.log2(1 + errors) + ways / math.log(2) + errors - few

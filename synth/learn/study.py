@@ -1,0 +1,178 @@
+"""The race of the learners for one label: a class number, or one output of a PLA."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from semsynth.learn.attempts import Search
+from semsynth.learn.forms import find_forms
+from semsynth.learn.lesson import Groups
+from semsynth.learn.pool import Candidate, Origin, Pool
+from semsynth.learn.tables import joined, labels, outputs_of, take
+from semsynth.learn.trees import grow_tree
+from semsynth.learn.votes import Panel, Vote
+from semsynth.netlist import Builder, Netlist
+from semsynth.options import Options
+from semsynth.refine.budget import Budget
+from semsynth.spec import Table
+
+MAX_SPLITS = 256  # of a plain tree, and four more for each class
+# Each stage's share of the budget that is left.
+HEAT_SHARE, VOTE_SHARE, FINAL_SHARE, FRONT_SHARE = 0.15, 0.8, 0.92, 0.5
+PATIENCE = 0.3  # of the budget
+CONVINCING_ROWS = 500  # for validation: on fewer, a form may win by chance
+MAX_VOTERS = 255  # for each class
+TRIED_VOTERS = 7  # so many are always tried, and more only while they are nearly the best
+NEARLY = 1.5  # times the best candidate's misses
+VOTE_MARGIN = 0.93  # of the size limit, as voters vary in size
+THRIFTS = 1.0, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12
+UNVALIDATED_THRIFT = 0.3  # a handful of rows is more likely a specification than a sample
+
+
+class Study:
+    """Tables are over the features. `size_of` counts a model's gates as the user will."""
+
+    def __init__(
+        self,
+        train: Table,
+        validate: Table,
+        size_of: Callable[[Netlist], int],
+        words: Groups,
+        options: Options,
+    ) -> None:
+        self.pool = Pool(train, validate, size_of, 1 if validate.num_rows else UNVALIDATED_THRIFT)
+        self._words, self._options = words, options
+        self._rng = np.random.default_rng(options.seed)
+        self._classes = np.unique(labels(train))
+        self._panels: dict[Candidate, Panel] = {}
+
+    def race(self, budget: Budget, max_size: float) -> None:
+        """Fill the pool. It always gets a constant, which is within any limit."""
+        pool, monitor = self.pool, budget.monitor
+        monitor.stage = "Growing trees"
+        self._grow_trees(budget)
+        if len(self._classes) < 2 or not self._options.effort:
+            return
+        monitor.stage = "Looking for known forms"
+        self._find_forms(budget.part(0.5), max_size)
+        if self._is_settled(pool.choose(pool.within(max_size))):
+            return
+        search, patience = self._search(pool, max_size), self._patience(budget)
+        monitor.stage = "Annealing"
+        search.run(budget.part(HEAT_SHARE), patience)
+        monitor.stage = "Boosting"
+        self._boost(budget.part(VOTE_SHARE), max_size)
+        monitor.stage = "Annealing"
+        rival, chosen = pool.choose(pool.of(Origin.FREE)), pool.choose(pool.within(max_size))
+        if chosen.origin is not Origin.VOTE or rival.misses <= NEARLY * chosen.misses:
+            search.run(budget.part(FINAL_SHARE), patience)
+        search.fill_front(budget.part(FRONT_SHARE))
+
+    def refitted(self, chosen: Candidate, budget: Budget, max_size: float) -> Candidate:
+        """The chosen candidate after it has learnt from the validation rows too.
+
+        Its `missed` stays as it was: those rows can no longer judge it.
+        """
+        old = self.pool
+        rival = old.choose([it for it in old.of(Origin.FREE) if it.size <= max_size])
+        is_sure_form = chosen.origin is Origin.FORM and rival.is_clearly_worse(chosen)
+        if (is_sure_form and old.validate.num_rows >= CONVINCING_ROWS) or not (
+            old.validate.num_rows and budget.left
+        ):
+            return chosen
+        budget.monitor.stage = "Refitting on all rows"
+        rows = joined(old.train, old.validate)
+        pool = Pool(rows, take(rows, np.arange(0)), old.size_of, self._thrift(chosen))
+        if chosen.origin is Origin.VOTE:
+            vote, panel = self._vote(rows), self._panels[chosen]
+            for _ in range(2):
+                panel = vote.trained(panel, len(panel), budget)
+            better = pool.add(vote.netlist(panel), chosen.kind, Origin.VOTE)
+        else:
+            for start in chosen, rival:
+                pool.add(start.netlist, start.kind, start.origin)
+            self._search(pool, max_size).run(budget, self._patience(budget))
+            better = pool.choose(pool.within(max_size))
+        return replace(better, missed=chosen.missed) if better.size <= max_size else chosen
+
+    def _is_settled(self, best: Candidate) -> bool:
+        is_exact_form = best.origin is Origin.FORM and not best.errors
+        return is_exact_form and self.pool.validate.num_rows >= CONVINCING_ROWS
+
+    def _grow_trees(self, budget: Budget) -> None:
+        splits = 0
+        while splits <= MAX_SPLITS + 4 * len(self._classes):
+            tree = grow_tree(self.pool.train, splits, self._rng)
+            added = self.pool.add(tree, "decision tree" if splits else "constant")
+            if added.errors == added.misses or budget.is_over():
+                return
+            splits = max(splits + 1, 2 * splits)
+
+    def _find_forms(self, budget: Budget, max_size: float) -> None:
+        """Each label bit may have a form. Where it has none, it is taken from the best tree."""
+        pool, options = self.pool, self._options
+        tree = pool.choose(pool.candidates)
+        found = [
+            list(
+                find_forms(
+                    outputs_of(pool.train, [bit]),
+                    words=self._words,
+                    xor=options.xor,
+                    seed=options.seed,
+                    max_size=None if max_size == math.inf else int(max_size),
+                    should_stop=budget.is_over,
+                )
+            )
+            for bit in range(pool.train.num_outputs)
+        ]
+        for rank in range(max(map(len, found))):
+            builder, kinds = Builder(pool.train.num_inputs), []
+            outputs = builder.include(tree.netlist)
+            for bit, forms in enumerate(found):
+                kind, form = forms[min(rank, len(forms) - 1)] if forms else (tree.kind, None)
+                kinds.append(kind)
+                if form is not None:
+                    (outputs[bit],) = builder.include(form)
+            origin = Origin.FORM if all(found) else Origin.FREE
+            pool.add(builder.finish(outputs), ", ".join(dict.fromkeys(kinds)), origin)
+
+    def _boost(self, budget: Budget, max_size: float) -> None:
+        """Double the voters while that pays, and while the limits allow."""
+        pool, vote = self.pool, self._vote(self.pool.train)
+        panel: Panel = []
+        size, sizes = 3, []
+        while len(panel) < size <= MAX_VOTERS and vote.work(panel, size) <= budget.left:
+            best = pool.choose(pool.within(max_size))
+            if not best.misses or (len(panel) >= TRIED_VOTERS and not self._may_win(sizes, best)):
+                return
+            panel = vote.trained(panel, size, budget)
+            if len(panel) < size:
+                return
+            added = pool.add(vote.netlist(panel), f"vote of {size} small circuits", Origin.VOTE)
+            self._panels[added] = panel
+            sizes.append(added)
+            fitting = VOTE_MARGIN * max_size * size / max(1, added.size)
+            size = int(min(2 * size + 1, fitting) - 1) | 1
+
+    def _may_win(self, votes: list[Candidate], best: Candidate) -> bool:
+        """Whether the last two doublings gained enough, and two more like them would catch up."""
+        earlier, last = votes[-3:][0], votes[-1]
+        gain = earlier.misses / max(1, last.misses)
+        return earlier.is_clearly_worse(last) and last.misses <= NEARLY * gain * best.misses
+
+    def _thrift(self, chosen: Candidate) -> float:
+        """The most that gates can count for, if the shortest description is to be this large."""
+        free = [chosen, *self.pool.of(Origin.FREE)]
+        enough = (it for it in THRIFTS if self.pool.shortest(free, it).errors <= chosen.errors)
+        return next(enough, THRIFTS[-1])
+
+    def _patience(self, budget: Budget) -> float:
+        return PATIENCE * budget.left
+
+    def _search(self, pool: Pool, max_size: float) -> Search:
+        return Search(pool, self._options.xor, max_size, self._rng)
+
+    def _vote(self, table: Table) -> Vote:
+        return Vote(table, self._classes, self._options.xor, self._rng)

@@ -1,0 +1,57 @@
+"""Small operations on tables of examples."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import Bits, Words, pack, unpack
+from semsynth.netlist import Netlist
+from semsynth.netlist.simulate import errors
+from semsynth.spec import Table
+
+VECTORS_AT_ONCE = 64  # unpacked together, so that memory stays near that of the packed table
+
+
+def take(table: Table, rows: NDArray) -> Table:
+    """The rows with these numbers, in that order."""
+
+    def taken(vectors: Words) -> Words:
+        parts = np.split(vectors, range(VECTORS_AT_ONCE, len(vectors), VECTORS_AT_ONCE))
+        return np.vstack([pack(unpack(it, table.num_rows).take(rows, axis=1)) for it in parts])
+
+    return Table(taken(table.inputs), taken(table.on), taken(table.care), len(rows))
+
+
+def joined(first: Table, second: Table) -> Table:
+    """The rows of one table and then those of the other."""
+    gap = 64 * first.on.shape[1]
+    both = Table(
+        np.hstack([first.inputs, second.inputs]),
+        np.hstack([first.on, second.on]),
+        np.hstack([first.care, second.care]),
+        gap + second.num_rows,
+    )
+    return take(both, np.r_[: first.num_rows, gap : both.num_rows])
+
+
+def outputs_of(table: Table, outputs: list[int]) -> Table:
+    return Table(table.inputs, table.on[outputs], table.care[outputs], table.num_rows)
+
+
+def labelled(table: Table) -> NDArray:
+    """The numbers of the rows on which some output is specified."""
+    return np.flatnonzero(unpack(np.bitwise_or.reduce(table.care), table.num_rows))
+
+
+def spelt(label: int, width: int) -> list[int]:
+    """The bits of a number, most significant first. They are also its constant literals."""
+    return [int(label) >> place & 1 for place in reversed(range(width))]
+
+
+def labels(table: Table) -> NDArray[np.int64]:
+    """The number that the outputs spell on each row."""
+    return (1 << np.arange(table.num_outputs)[::-1]) @ unpack(table.on, table.num_rows)
+
+
+def mistakes(netlist: Netlist, table: Table) -> Bits:
+    """For each row, whether some output is wrong."""
+    return unpack(np.bitwise_or.reduce(errors(netlist, table)), table.num_rows)

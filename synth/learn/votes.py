@@ -1,0 +1,124 @@
+"""Boosted votes: many small circuits with one vote each, and adders that count them.
+
+Every class has as many voters, and the one with the most votes wins; two classes need only one
+count. A voter is annealed on rows that are drawn by how badly the others do on them, under the
+logistic loss. As all votes weigh the same from the start, nothing is lost to rounding, and a voter
+costs one full adder. Once there are enough voters, each is annealed again given all the others.
+"""
+
+from collections import deque
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import unpack
+from semsynth.learn import lenient
+from semsynth.learn.tables import labels, spelt
+from semsynth.methods.words.adders import Style, Word, add, sum_columns
+from semsynth.methods.words.decoder import at_least
+from semsynth.netlist import FALSE, TRUE, Builder, Netlist
+from semsynth.netlist.simulate import simulate
+from semsynth.refine.budget import Budget
+from semsynth.spec import Table
+
+SAMPLE_ROWS = 2048
+PRICE = 6.0  # sampled rows that a gate must put right
+MIN_PRICE = 1.5  # where the table has fewer rows than a sample, the price falls with them
+HEAT = 0.6
+MOVES = 600  # for one voter
+VOTER_GATES = 20  # about
+SAMPLING_WORK = 1.5e6
+SPREAD = 3.0  # of the log-odds, if the voters tossed coins, times two
+
+Panel = list[list[Netlist]]  # [place, counted class]
+
+
+class Vote:
+    """Trains panels of voters on one table."""
+
+    def __init__(self, table: Table, classes: NDArray, xor: bool, rng: np.random.Generator) -> None:
+        self._table, self._classes, self._xor, self._rng = table, classes, xor, rng
+        counted = classes[1:] if len(classes) == 2 else classes
+        self._wanted = labels(table) == counted[:, None]
+        self._octets = table.inputs.view(np.uint8)
+        self._num_drawn = min(SAMPLE_ROWS, table.num_rows)
+        move_work = lenient.move_work(table.num_inputs, self._num_drawn, VOTER_GATES)
+        self._voter_work = MOVES * move_work
+
+    def work(self, panel: Panel, size: int) -> float:
+        """What `trained` will charge."""
+        return (2 * size - len(panel)) * self._place_work
+
+    def trained(self, panel: Panel, size: int, budget: Budget) -> Panel:
+        """The panel with `size` places, all annealed anew. Has fewer if the budget runs out."""
+        panel = list(panel)
+        margins = np.zeros(self._wanted.shape, np.float32)
+        for voters in panel:
+            margins += self._ballots(voters)
+        blank = [Builder(self._table.num_inputs).finish([FALSE])] * len(margins)
+        for place in [*range(len(panel), size), *range(size)]:
+            if not budget.left:
+                break
+            if place < len(panel):
+                margins -= self._ballots(panel[place])
+            else:
+                panel.append(blank)
+            scores = margins * np.float32(SPREAD / np.sqrt(size))
+            if len(scores) == 1:
+                scores = np.vstack([scores, np.zeros_like(scores)])
+            odds = np.exp(scores - scores.max(axis=0))
+            weights = np.abs(self._wanted - (odds / odds.sum(axis=0))[: len(margins)])
+            task = partial(self._voter, panel[place], weights, self._rng.spawn(len(margins)))
+            panel[place] = budget.map(task, range(len(margins)), self._place_work)
+            margins += self._ballots(panel[place])
+        return panel
+
+    def netlist(self, panel: Panel) -> Netlist:
+        builder = Builder(self._table.num_inputs)
+        style = Style.PAIRED if self._xor else Style.TREE
+        carries: list[list[int]] = [[] for _ in range(len(panel).bit_length() - 1)]
+        counts = [
+            sum_columns(builder, [[builder.include(it)[0] for it in voters], *carries], style)
+            for voters in zip(*panel, strict=True)
+        ]
+        names = [spelt(label, self._table.num_outputs) for label in self._classes]
+
+        def either(select: int, if_one: Word, if_zero: Word) -> Word:
+            return [builder.mux(select, *bits) for bits in zip(if_one, if_zero, strict=True)]
+
+        if len(counts) == 1:
+            wins = at_least(builder, counts[0], (len(panel) + 1) // 2)
+            return builder.finish(either(wins, names[1], names[0]))
+        rivals = deque(zip(counts, names, strict=True))
+        while len(rivals) > 1:
+            (count, name), (other_count, other_name) = rivals.popleft(), rivals.popleft()
+            wins = add(builder, count, [bit ^ 1 for bit in other_count], TRUE, style)[-1]
+            rivals.append((either(wins, count, other_count), either(wins, name, other_name)))
+        return builder.finish(rivals[0][1])
+
+    @property
+    def _place_work(self) -> float:
+        return len(self._wanted) * (self._voter_work + SAMPLING_WORK)
+
+    def _ballots(self, voters: list[Netlist]) -> NDArray:
+        values = np.vstack([simulate(voter, self._table.inputs) for voter in voters])
+        return unpack(values, self._table.num_rows) - np.float32(0.5)
+
+    def _voter(
+        self, starts: list[Netlist], weights: NDArray, rngs: list[np.random.Generator], index: int
+    ) -> Netlist:
+        rng, num_drawn = rngs[index], self._num_drawn
+        totals = np.cumsum(weights[index], dtype=np.float64)
+        rows = np.searchsorted(totals, np.sort(rng.random(num_drawn)) * totals[-1])
+        inputs = self._octets.take(rows >> 3, axis=1) & (1 << (rows & 7)).astype(np.uint8) != 0
+        price = max(MIN_PRICE, PRICE * num_drawn / SAMPLE_ROWS)
+        return lenient.anneal(
+            starts[index],
+            Table.from_bits(self._wanted[index, rows][None], inputs=inputs),
+            rng,
+            prices=(2 * price, price),
+            heats=(HEAT, HEAT),
+            work=self._voter_work,
+            xor_cost=lenient.xor_cost(self._xor),
+        )
