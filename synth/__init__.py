@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from semsynth.batch.run import synthesize_batch
     from semsynth.component import Synthesized
     from semsynth.errors import InputError, LimitError, SemsynthError
+    from semsynth.fit.circuit import fit_curve
+    from semsynth.learn.circuit import LearnedCircuit, learn_circuit
+    from semsynth.learn.estimator import CircuitClassifier as CircuitClassifier
     from semsynth.result import Result
     from semsynth.spec import Spec
     from semsynth.spec.eda import from_pyeda
@@ -20,16 +23,19 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "LearnedCircuit",
     "LimitError",
     "Result",
     "SemsynthError",
     "Spec",
     "Synthesized",
+    "fit_curve",
     "from_array",
     "from_function",
     "from_patterns",
     "from_pyeda",
     "from_words",
+    "learn_circuit",
     "read",
     "synthesize",
     "synthesize_batch",
@@ -40,6 +46,9 @@ _HOMES = {
     "batch.run": ("synthesize_batch",),
     "component": ("Synthesized",),
     "errors": ("InputError", "LimitError", "SemsynthError"),
+    "fit.circuit": ("fit_curve",),
+    "learn.circuit": ("LearnedCircuit", "learn_circuit"),
+    "learn.estimator": ("CircuitClassifier",),  # not in __all__, as it needs an extra
     "result": ("Result",),
     "spec": ("Spec",),
     "spec.eda": ("from_pyeda",),

@@ -10,7 +10,7 @@ import click
 from semsynth.errors import InputError, SemsynthError
 from semsynth.text import printable_lines
 
-SUBCOMMANDS = ("batch", "check", "compare", "convert", "info", "sweep")
+SUBCOMMANDS = ("batch", "check", "compare", "convert", "fit", "info", "learn", "sweep")
 
 
 class Failure(click.ClickException):

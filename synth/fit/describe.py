@@ -1,0 +1,125 @@
+"""What the summary, the reports and the files' headers say about a fitted curve."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from semsynth.backends.design import Legend
+from semsynth.fit.curve import Candidate, rms
+from semsynth.fit.evolution import Reals
+from semsynth.fit.table import CurveTable
+from semsynth.markup import Block, Chart, Grid, Series
+from semsynth.report import Extras
+from semsynth.text import counted
+
+MAX_PLOTTED = 512  # points of one series
+NOTABLE_SWING = 0.02  # of the samples' span
+
+
+def errors(table: CurveTable) -> dict[str, dict[str, float]]:
+    """The `rms` and `max` of each error, in the units of y."""
+    x, y, curve = table.samples.x, table.samples.y, table.curve
+    found = {
+        "fit": curve(x) - y,
+        "quantisation": table(table.inputs) - curve(table.inputs),
+        "total": table(x) - y,
+    }
+    return {name: {"rms": rms(it), "max": float(np.abs(it).max())} for name, it in found.items()}
+
+
+def legends(table: CurveTable) -> dict[str, Legend]:
+    ports = table.x_port, table.y_port
+    return {
+        name: Legend(port.describe(heading if heading and heading != name else "value"))
+        for name, port, heading in zip(table.names, ports, table.samples.headings, strict=True)
+    }
+
+
+def remark(table: CurveTable) -> str:
+    return (
+        f"A curve ({_kind(table.curve.chosen)}) through {counted(len(table.samples.x), 'sample')}, "
+        f"which the circuit misses by at most {errors(table)['total']['max']:.3g}. {_ends(table)}"
+    )
+
+
+def extras(table: CurveTable) -> Extras:
+    samples, curve, found = table.samples, table.curve, errors(table)
+    sizes = {name: f"{it['rms']:.3g} RMS, at most {it['max']:.3g}" for name, it in found.items()}
+    warnings = _warnings(table)
+    (x_name, x_legend), (y_name, y_legend) = legends(table).items()
+    subject = [
+        ("Samples", f"{samples.source}: {counted(len(samples.x), 'point')}"),
+        *(("", note) for note in samples.notes),
+        ("Curve", f"{_kind(curve.chosen)}, after {counted(curve.evaluations, 'evaluation')}"),
+        ("", _ends(table)),
+        ("Input", f"{x_name}: {x_legend}"),
+        ("Output", f"{y_name}: {y_legend}"),
+        ("Error", f"fit, curve against samples: {sizes['fit']}"),
+        ("", f"cross-validated, on samples left out: {curve.chosen.error:.3g} RMS"),
+        ("", f"quantisation, circuit against curve: {sizes['quantisation']}"),
+        ("", f"total, circuit against samples: {sizes['total']}"),
+        *(("Warning", warning) for warning in warnings),
+    ]
+    fields = {
+        "samples": len(samples.x),
+        "basis": curve.chosen.basis,
+        "terms": curve.chosen.terms,
+        "evaluations": curve.evaluations,
+        "x": {"port": x_name, **asdict(table.x_port)},
+        "y": {"port": y_name, **asdict(table.y_port)},
+        "error": {**found, "cross_validated": {"rms": curve.chosen.error}},
+        "notes": [*samples.notes, *warnings],
+    }
+    return Extras(fields=fields, subject=subject, sections=[*_charts(table), _rivals(table)])
+
+
+def _kind(candidate: Candidate) -> str:
+    return f"{candidate.basis} basis, {counted(candidate.terms, 'term')}"
+
+
+def _ends(table: CurveTable) -> str:
+    curve = table.curve
+    goes = "goes on straight" if any(curve.slopes) else "holds its end values"
+    return f"Below {curve.low:.9g} and above {curve.high:.9g} it {goes}."
+
+
+def _warnings(table: CurveTable) -> list[str]:
+    samples, swing, warnings = table.samples, table.curve.chosen.swing, []
+    if outside := int((~table.x_port.holds(samples.x)).sum()):
+        warnings.append(f"The input has no code for {counted(outside, 'sample')}.")
+    if clipped := int((~table.y_port.holds(table.curve(table.inputs))).sum()):
+        warnings.append(f"The output saturates on {counted(clipped, 'input code')}.")
+    if swing > NOTABLE_SWING * np.ptp(samples.y) > 0:
+        warnings.append(
+            f"Between samples the curve overshoots by {swing:.3g}; see its plot with --report "
+            "FILE.html, and add samples there or give other --terms."
+        )
+    return warnings
+
+
+def _charts(table: CurveTable) -> list[Block]:
+    x, y, inputs, curve = table.samples.x, table.samples.y, table.inputs, table.curve
+    x_label, y_label = (it or axis for it, axis in zip(table.samples.headings, "xy", strict=True))
+    smooth = np.linspace(inputs.min(), inputs.max(), MAX_PLOTTED)
+    values = [
+        _series("circuit", inputs, table(inputs), "steps"),
+        _series("curve", smooth, curve(smooth), "line"),
+        _series("samples", x, y, "dots"),
+    ]
+    misses = [
+        _series("circuit - curve", inputs, table(inputs) - curve(inputs), "line"),
+        _series("samples - curve", x, y - curve(x), "dots"),
+    ]
+    return [Chart("The curve", x_label, y_label, values), Chart("Errors", x_label, y_label, misses)]
+
+
+def _series(name: str, x: Reals, y: Reals, style: str) -> Series:
+    shown = np.argsort(x)[np.linspace(0, len(x) - 1, min(len(x), MAX_PLOTTED)).round().astype(int)]
+    return Series(name, list(zip(x[shown].tolist(), y[shown].tolist(), strict=True)), style)  # type: ignore[arg-type]
+
+
+def _rivals(table: CurveTable) -> Grid:
+    rivals = table.curve.rivals
+    rows = [[it.basis, it.terms, f"{it.error:.3g}", f"{it.swing:.3g}"] for it in rivals]
+    columns = ["basis", "terms", "RMS on samples left out", "overshoot"]
+    return Grid("The best of each basis", columns, rows, marked=rivals.index(table.curve.chosen))
