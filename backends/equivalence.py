@@ -4,9 +4,6 @@ Every value that matters is simulated if they can be listed: up to 20 inputs, or
 the table becomes two-level logic beside the circuit, and Yosys's SAT solver is asked for a value on
 which they differ. If that one query is too hard, it is split by output and then by case, in a
 solver that keeps what it has learnt.
-
-A learned model is a netlist already, and one full of adders or XORs would defeat that solver. But
-the file has nearly its structure, so ABC first merges the nodes that it proves equal.
 """
 
 import time
@@ -44,7 +41,6 @@ SLICE_INPUTS = 14  # 2 kB a value, which is long enough to hide Python's overhea
 SLICE_BITS = 1 << 30  # of all nodes together; a huge circuit gets shorter slices
 ONE_QUERY_SECONDS = 5.0
 CONFLICTS_PER_CASE = 20_000
-_MERGE_EQUAL_NODES = "techmap; abc -g AND -script +strash;&get,-n;&fraig,-x;&put;map\nopt_clean"
 
 
 @dataclass(frozen=True)
@@ -92,17 +88,9 @@ def against_table(
 
 
 def against_logic(
-    wanted: Sequence[tuple[int, int]],
-    circuit: Circuit,
-    outputs: Sequence[Value],
-    budget: Budget,
-    *,
-    alike: bool = False,
+    wanted: Sequence[tuple[int, int]], circuit: Circuit, outputs: Sequence[Value], budget: Budget
 ) -> tuple[str, Point | None]:
-    """The same, for each output's OFF-set and ON-set given as literals of the circuit.
-
-    `alike` says that both sides have much the same structure.
-    """
+    """The same, for each output's OFF-set and ON-set given as literals of the circuit."""
     faults = [
         fault
         for (off, on), (certain, possible) in zip(wanted, outputs, strict=True)
@@ -115,8 +103,7 @@ def against_logic(
                 return SIMULATION, _first_point(masks, wrong)
         return SIMULATION, None
     budget.report(0)
-    seconds = budget.left if alike else min(budget.left, ONE_QUERY_SECONDS)
-    if _yosys_proves_false(circuit, any_fault, seconds, _MERGE_EQUAL_NODES if alike else ""):
+    if _yosys_proves_false(circuit, any_fault, min(budget.left, ONE_QUERY_SECONDS)):
         return YOSYS_SAT, None
     return SPLIT_SAT, _solve_in_parts(circuit, faults, budget)
 
@@ -155,7 +142,7 @@ def _first_point(masks: list[int], rows: int) -> Point:
     return np.array([bool(mask & rows & -rows) for mask in masks])
 
 
-def _yosys_proves_false(circuit: Circuit, fault: int, seconds: float, preparation: str) -> bool:
+def _yosys_proves_false(circuit: Circuit, fault: int, seconds: float) -> bool:
     lines = [".model miter", ".inputs " + " ".join(f"n{bit >> 1}" for bit in circuit.inputs)]
     lines += [".outputs fault", ".names n0", f".names n{fault >> 1} fault", f"{~fault & 1} 1"]
     for fanins, literal in circuit.gates.items():
@@ -163,7 +150,7 @@ def _yosys_proves_false(circuit: Circuit, fault: int, seconds: float, preparatio
         lines.append("".join("10"[pin & 1] for pin in fanins) + " 1")
     files = {"miter.blif": "\n".join([*lines, ".end", ""]).encode()}
     query = f"sat -timeout {ceil(seconds)} -prove fault 0"
-    script = f"read_blif -sop miter.blif\n{preparation}\ntee -q -o verdict.txt {query}"
+    script = f"read_blif -sop miter.blif\ntee -q -o verdict.txt {query}"
     try:
         with yosys.run(script, files, seconds) as folder:
             return "no model found: SUCCESS!" in (folder / "verdict.txt").read_text()

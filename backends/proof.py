@@ -17,12 +17,14 @@ from semsynth.backends.equivalence import (
 )
 from semsynth.backends.evaluate import Clocking, Net, Value, evaluate
 from semsynth.backends.formats import FORMATS, render
+from semsynth.backends.model import add_model, representatives
 from semsynth.backends.ports import Interface, Port
 from semsynth.backends.readback import Mismatch, Module, Source, Unreadable, read_back
-from semsynth.backends.reference import model_logic
 from semsynth.errors import LimitError, SemsynthError
 from semsynth.options import PROOF_SECONDS
 from semsynth.spec import Spec
+
+GATE_BY_GATE = "matching the netlist that Yosys read back, gate by gate"
 
 
 @dataclass(frozen=True)
@@ -136,15 +138,25 @@ def _prove_module(design: Design, suffix: str, module: Module, budget: Budget) -
     if ports:
         raise Mismatch(f"it has an extra port {next(iter(ports))}")
     circuit = Circuit(len(inputs))
-    values = evaluate(module, circuit, inputs, outputs, clocking)
     if design.model is None:
+        values = evaluate(module, circuit, inputs, outputs, clocking)
         return hold_to_table(design.spec, circuit, values, budget)
-    wanted = model_logic(design.model, circuit)
-    method, point = against_logic(wanted, circuit, values, budget, alike=True)
+    wanted, windows = add_model(design.model, circuit)
+    values = evaluate(module, circuit, inputs, outputs, clocking)
+    equal = representatives(circuit, windows)
+    if all(equal[a] == equal[b] == equal[on] for (a, b), on in zip(values, wanted, strict=True)):
+        return GATE_BY_GATE
+    return _hold_to_logic(design.spec, circuit, values, wanted, budget)
+
+
+def _hold_to_logic(
+    ports: Spec, circuit: Circuit, values: Sequence[Value], wanted: Sequence[int], budget: Budget
+) -> str:
+    method, point = against_logic([(on ^ 1, on) for on in wanted], circuit, values, budget)
     if point is not None:
-        expected = digits_at(circuit, [(on, on) for _, on in wanted], point)
+        expected = digits_at(circuit, [(on, on) for on in wanted], point)
         actual = digits_at(circuit, values, point)
-        lines = difference(design.spec.inputs, design.spec.outputs, point, expected, actual)
+        lines = difference(ports.inputs, ports.outputs, point, expected, actual)
         raise Mismatch("\n".join(["it differs from the learned model", *lines]))
     return method
 

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.backends.circuit import Circuit
-from semsynth.netlist import FALSE, TRUE, Netlist
 from semsynth.spec import Cell, Spec
 
 WORD_INPUTS = 6  # the inputs that select a bit within a 64-bit word
@@ -89,25 +88,6 @@ def wanted_logic(spec: Spec, circuit: Circuit) -> list[tuple[int, int]]:
             (on if spec.unlisted == Cell.ONE else off).append(unlisted)
         sets.append((circuit.any(off), circuit.any(on)))
     return sets
-
-
-def model_logic(model: Netlist, circuit: Circuit) -> list[tuple[int, int]]:
-    """Add a netlist of gates or LUTs to `circuit`, and return each output's (OFF, ON)."""
-
-    def looked_up(table: int, pins: list[int]) -> int:
-        if not pins:
-            return TRUE if table & 1 else FALSE
-        *lower, top = pins
-        if_one, if_zero = (looked_up(half, lower) for half in (table >> (1 << len(lower)), table))
-        if if_one == if_zero:
-            return if_one
-        return circuit.any([circuit.all([top, if_one]), circuit.all([top ^ 1, if_zero])])
-
-    nodes = [FALSE, *circuit.inputs]
-    for fanins, table in zip(model.fanins.tolist(), model.tables.tolist(), strict=True):
-        nodes.append(looked_up(table, [nodes[pin >> 1] ^ pin & 1 for pin in fanins]))
-    ons = [nodes[literal >> 1] ^ literal & 1 for literal in model.outputs.tolist()]
-    return [(on ^ 1, on) for on in ons]
 
 
 def _settled(spec: Spec, zero: Flags, one: Flags, free: Flags) -> tuple[Flags, Flags]:

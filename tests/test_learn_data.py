@@ -55,7 +55,10 @@ def bare(rows):
         PLAIN.replace("1.5", '"$1.50"').replace("0.25", "2.5E-1").replace("3", "0x3"),
         "Harvest,,\n# as counted\n\n" + PLAIN + "The end\n",
         "# " + PLAIN,
-        PLAIN.replace("red,0", "colour,size,ripe\nred,0") + "red,1,?\n",
+        PLAIN.replace("ripe\n", "ripe,remark\n,cm,,\n")
+        .replace("yes", "yes,")
+        .replace("o\n", "o,\n"),
+        PLAIN.replace("red,0", "colour,size,ripe\nred,0") + "total,2.75,\n",
         "id,colour,size,ripe\n7,red,1.5,yes\n8,green,-2,no\n9,red,0.25,yes\n5,blue,3,no\n",
         "class,colour,size\nyes,red,1.5\nno,green,-2\nyes,red,0.25\nno,blue,3\n",
         PLAIN.partition("\n")[2],
@@ -82,13 +85,14 @@ def test_a_workbook(tmp_path):
 
 
 def test_open_choices_are_stated_and_can_be_made(file):
-    words = file("a,b\nx,y\nx,z\nw,y\n")
+    words = file("a,b\nx,y\nx,z\nX,y\n")
     assert read_training(words)[1].notes == (
         "Line 1 is taken as the header (or give --no-header).",
         "The class is taken from column 'b' (or give --label).",
+        "In column 'a', 'X' and 'x' count as different.",
     )
-    layout, examples = read_training(words, no_header=True, label=1)
-    assert (layout.ports.classes, examples.notes) == (("a", "w", "x"), ())
+    layout, examples = read_training(words, no_header=True, label=2)
+    assert (layout.ports.classes, len(examples.notes)) == (("b", "y", "z"), 1)
 
 
 @pytest.mark.parametrize(

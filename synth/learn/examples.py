@@ -12,7 +12,7 @@ import numpy as np
 from semsynth.backends.files import StrPath
 from semsynth.errors import InputError, flag
 from semsynth.learn.attributes import Format
-from semsynth.learn.fields import MISSING, Codes, Field
+from semsynth.learn.fields import Codes, Field
 from semsynth.learn.ports import Ports
 from semsynth.learn.roles import Roles, assignments, roles_of
 from semsynth.learn.sheets import Selection, Sheet, read_sheet
@@ -68,7 +68,7 @@ def read_training(
     sheet = read_sheet(source, **sheet_options)
     del source  # a large file's bytes
     roles, notes = roles_of(sheet, label, ignore, categorical, group)
-    fields = {field.number: field for field in sheet.fields}
+    fields = _with_a_class({field.number: field for field in sheet.fields}, roles, notes)
     formats = {
         field.number: Format.parse(format)
         for columns, format in assignments(port, "--port", "COLUMNS=FORMAT")
@@ -98,7 +98,8 @@ def read_held_out(path: StrPath, layout: Layout) -> Examples:
     sheet = read_sheet(source, headings=known, **layout.sheet_options or {})
     is_usual = sheet.has_header == bool(known)
     notes = [note for note in sheet.notes if not (is_usual and note.startswith("Line"))]
-    return _examples(sheet.source, _paired(sheet, roles), layout.ports, roles, notes)
+    fields = _with_a_class(_paired(sheet, roles), roles, notes)
+    return _examples(sheet.source, fields, layout.ports, roles, notes)
 
 
 def _paired(sheet: Sheet, roles: Roles) -> dict[int, Field]:
@@ -119,17 +120,24 @@ def _paired(sheet: Sheet, roles: Roles) -> dict[int, Field]:
     return fields
 
 
+def _with_a_class(fields: dict[int, Field], roles: Roles, notes: list[str]) -> dict[int, Field]:
+    """Without the rows, such as totals or units, whose label is missing. `notes` gets a note."""
+    stated = fields[roles.label].stated
+    if stated.all():
+        return fields
+    if not stated.any():
+        raise fields[roles.label].complain(0, "no row has a class")
+    notes.append(f"Left out for want of a class: {counted(int((~stated).sum()), 'row')}.")
+    return {number: fields[number].only(stated) for number in (*roles.attributes, roles.label)}
+
+
 def _examples(
     source: str, fields: Mapping[int, Field], ports: Ports, roles: Roles, notes: list[str]
 ) -> Examples:
     inputs, remarks = ports.encode(fields)
     values, places = fields[roles.label].categories
     labels: Codes = np.array([roles.class_of.get(value, -1) for value in values])[places]
-    is_missing = np.array([value == MISSING for value in values])[places]
-    strangers = np.flatnonzero((labels < 0) & ~is_missing)
-    if is_missing.any():
-        remarks.append(f"Left out for want of a class: {counted(int(is_missing.sum()), 'row')}.")
-    if len(strangers):
+    if len(strangers := np.flatnonzero(labels < 0)):
         unseen = f"{quote(values[places[strangers[0]]])} is not a class of the training rows"
         if (labels < 0).all():
             raise fields[roles.label].complain(int(strangers[0]), f"{unseen}, nor is any other")

@@ -38,9 +38,7 @@ def lesson_of(ports: Ports, train: Table, validate: Table | None, encoding: str)
     step = -(-train.num_rows // MAX_SAMPLED_ROWS)
     rows = np.random.default_rng(0).permutation(train.num_rows)[::step]
     features = _Features(ports, take(train, rows), encoding)
-    by_column: dict[int, list[int]] = {}
     for port, span in ports.spans:
-        by_column.setdefault(port.column, []).extend(span)
         features.add(port.attribute, span)
     whole = {tuple(span) for _, span in ports.spans}
     inputs = features.builder.inputs
@@ -55,7 +53,6 @@ def lesson_of(ports: Ports, train: Table, validate: Table | None, encoding: str)
         words=tuple(features.words),
         choices=tuple(features.choices),
         encoder=None if literals == inputs else features.builder.finish(literals),
-        attributes=tuple(map(tuple, by_column.values())),
     )
 
 

@@ -3,12 +3,13 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from semsynth.bits import Bits
 from semsynth.errors import InputError
 from semsynth.spec.columns import Column
 from semsynth.spec.source import quote
@@ -82,6 +83,16 @@ class Field:
         codes = {word: places[name] for word, name in names.items()}
         return distinct, np.fromiter(map(codes.__getitem__, words), np.int64, len(words))
 
+    @property
+    def stated(self) -> Bits:
+        """For each row, whether its category is not the missing one."""
+        values, places = self.categories
+        return np.array([value != MISSING for value in values])[places]
+
+    def only(self, rows: Bits) -> "Field":
+        cells = self.cells.only(rows) if isinstance(self.cells, Column) else self.cells[rows]
+        return replace(self, cells=cells)
+
     def complain(self, row: int, reason: str) -> InputError:
         if isinstance(self.cells, Column):
             return self.cells.source.error(f"{self.title}: {reason}", int(self.cells.lines[row]))
@@ -125,7 +136,7 @@ class Field:
 
 def category(word: str) -> str:
     """One spelling for a value, however a program saved it: ` 2.0` is `2`, and `TRUE` is `true`."""
-    word = " ".join(unicodedata.normalize("NFKC", word).replace("\N{ZERO WIDTH SPACE}", "").split())
+    word = " ".join(unicodedata.normalize("NFC", word).replace("\N{ZERO WIDTH SPACE}", "").split())
     if word.lower() in _TRUTH_VALUES:
         return word.lower()
     return MISSING if word == "?" else re.sub(r"^(-?\d+)\.0+$", r"\1", word)

@@ -29,8 +29,8 @@ from semsynth.search import default_work, load_kernels, shrunk
 from semsynth.spec import Table
 from semsynth.spec.spec import MAX_LISTED_INPUTS, MAX_NARROW_INPUTS
 
-# Of the usual work, or of --time. Gates were annealed while they were learnt; LUTs are new.
-GATE_SHARE, LUT_SHARE = 0.05, 0.25
+WORK_SHARE = 0.4  # of the main job's work, as the model was annealed while it was learnt
+TIME_SHARE = {2: 0.1, 4: 0.25, 6: 0.25}  # of --time, by the pins of a gate
 GATES_PER_LUT = {2: 1, 4: 3, 6: 5}  # about the most that mapping reaches
 LEVELS_PER_LUT = {2: 1, 4: 2, 6: 3}
 
@@ -40,7 +40,7 @@ def for_learners(options: Options, max_size: int | None) -> tuple[Options, int |
     if isinstance(options.max_depth, int):
         options = replace(options, max_depth=options.max_depth * LEVELS_PER_LUT[options.num_pins])
     if options.time is not None:
-        options = replace(options, time=options.time * (1 - _share(options)))
+        options = replace(options, time=options.time * (1 - TIME_SHARE[options.num_pins]))
     return options, max_size and max_size * GATES_PER_LUT[options.num_pins]
 
 
@@ -64,17 +64,13 @@ def finish(
         model = [smaller[0], *(it for it in smaller if it.netlist.size <= allowed)][-1]
 
 
-def _share(options: Options) -> float:
-    return GATE_SHARE if options.num_pins == 2 else LUT_SHARE
-
-
 def _finished(model: Netlist, ports: Ports, options: Options, monitor: Monitor) -> Netlist:
     model, valid, used = _narrowed(model, ports)
     if options.effort:
         load_kernels(options.num_pins)
     budget = Budget.of(
-        work=_share(options) * options.effort * default_work([model]),
-        seconds=options.time and _share(options) * options.time,
+        work=WORK_SHARE * options.effort * default_work([model]),
+        seconds=options.time and TIME_SHARE[options.num_pins] * options.time,
         jobs=options.threads,
         monitor=monitor,
     )

@@ -25,7 +25,6 @@ class Lesson:
     validate: Table | None = None  # None: the learners split some training rows off
     num_classes: int | None = None
     encoder: Netlist | None = None
-    attributes: Groups = ()  # inputs that together hold one value; any other stands alone
     words: Groups = ()  # features that spell an unsigned integer, most significant bit first
     choices: Groups = ()  # features that are one-hot
 

@@ -52,7 +52,10 @@ def roles_of(
         if len(picked) != 1 or picked[0] in ignored:
             raise InputError("--label must name one column that is not ignored", sheet.source)
         chosen, notes = picked[0], []
-    attributes = [field for field in fields if field is not chosen and field not in unique]
+    empty = [it for it in fields if not (it.is_numeric or it.stated.any() or it is chosen)]
+    attributes = [field for field in fields if field not in (chosen, *unique, *empty)]
+    if empty:
+        notes.append(f"Left out, as it is empty: {listed([field.title for field in empty])}.")
     if titles := [field.title for field in unique if field is not chosen]:
         notes.append(
             f"Left out, as values hardly repeat: {listed(titles)} (or give --categorical)."
@@ -60,8 +63,9 @@ def roles_of(
     if not attributes:
         raise InputError(" ".join(["no column is left to learn from.", *notes]), sheet.source)
     named = attributes if is_all else [field for field in named if field in attributes]
-    for field in attributes:
-        if (field in named or not field.is_numeric) and _num_values(field) > MAX_CATEGORIES:
+    for field in [chosen, *(it for it in attributes if it in named or not it.is_numeric)]:
+        notes += _near_copies(field)
+        if field is not chosen and _num_values(field) > MAX_CATEGORIES:
             message = f"{field.title} has more than {MAX_CATEGORIES:,} values; give it to --ignore"
             raise InputError(message, sheet.source)
     classes, class_of = _classes(chosen, group, sheet.source)
@@ -85,6 +89,15 @@ def assignments(texts: str | Iterable[str], option: str, form: str) -> Iterator[
         yield left, right
 
 
+def _near_copies(field: Field) -> list[str]:
+    """A note if two values differ only in case or a full stop, which may be a slip."""
+    firsts: dict[str, str] = {}
+    for value in field.categories[0]:
+        if (first := firsts.setdefault(value.casefold().rstrip("."), value)) != value:
+            return [f"In {field.title}, {quote(first)} and {quote(value)} count as different."]
+    return []
+
+
 def _num_values(field: Field) -> int:
     return len(field.categories[0])
 
@@ -102,10 +115,11 @@ def _names_rows(field: Field, has_header: bool) -> bool:
 
 
 def _likely_label(fields: list[Field], unique: list[Field]) -> Field:
-    """One headed `class` or the like; else the last, or the first if the last names the rows."""
+    """One headed `class` or the like; else the last full one, or the first if ids come last."""
     headed = [field for field in fields if _LABEL_HEADING.fullmatch(field.name)]
-    others = [field for field in fields if field not in unique] or fields
-    return headed[-1] if headed else others[0 if fields[-1] in unique else -1]
+    ordered = fields if fields[-1] in unique else fields[::-1]
+    filled = (it for it in ordered if it not in unique and it.stated.mean() > 0.5)
+    return headed[-1] if headed else next(filled, fields[-1])
 
 
 def _classes(

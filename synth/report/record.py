@@ -16,6 +16,7 @@ class Extras:
     fields: Mapping[str, object] = field(default_factory=dict)  # of the JSON; they override ours
     subject: Sequence[tuple[str, str]] = ()  # label and text, in place of the rows on the table
     rows: Sequence[tuple[str, str]] = ()  # label and text, after the circuit's row
+    printed: Sequence[tuple[str, str]] = ()  # the same, for the terminal alone
     sections: Sequence[Block] = ()  # of the page
 
 

@@ -2,7 +2,7 @@
 
 from semsynth.baselines import Baseline
 from semsynth.report.record import Record
-from semsynth.text import counted, printable
+from semsynth.text import counted, percent, printable
 
 BASELINE_LABELS = {"espresso": "Espresso", "dnf": "DNF", "cnf": "CNF"}
 NOT_COMPARABLE = "The baselines count two-input gates, which do not compare with LUTs."
@@ -12,7 +12,8 @@ Rows = list[tuple[str, str]]  # label and text; a row without a label continues 
 
 
 def summary(record: Record) -> str:
-    rows = circuit_rows(record) + _baseline_rows(record) + proof_rows(record)
+    rows = [*circuit_rows(record), *record.extras.printed]
+    rows += _baseline_rows(record) + proof_rows(record)
     if record.gates:
         rows.append(("Hint", "For an FPGA, --device ice40|ecp5|xilinx|gowin minimises its LUTs."))
     return "\n".join(f"{label:9} {printable(text)}" for label, text in rows)
@@ -25,8 +26,7 @@ def circuit_rows(record: Record) -> Rows:
     rows = list(record.extras.subject or table)
     rows.append(("Circuit", f"{design.cost}, in {record.seconds:.1f} s"))
     if record.accuracy is not None:
-        accuracy = f"{int(10_000 * record.accuracy) / 100:g}%"
-        method = record.options.method
+        accuracy, method = percent(record.accuracy), record.options.method
         rows.append(("", f"{method} ended at {accuracy} accuracy, and was completed."))
     if design.interrupted:
         rows.append(("", "The search was interrupted: this is the best circuit so far."))
@@ -35,7 +35,8 @@ def circuit_rows(record: Record) -> Rows:
 
 def proof_rows(record: Record) -> Rows:
     proof = f"proven by {record.proof.method}" if record.proof else "not proven"
-    rows = [("Proof", proof)]
+    claim = proof.replace("proven by", "proven equal to the model on every input, by", 1)
+    rows = [("Proof", proof if record.design.model is None else claim)]
     for file in record.files:
         name = "standard output" if file.path == "-" else file.path
         status = "proven" if record.proof and file.status == proof else file.status

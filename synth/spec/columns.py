@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice, takewhile
+from dataclasses import dataclass, replace
+from itertools import compress, islice, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,10 @@ class Column:
 
     def words(self) -> list[str]:
         return self.text.split(_END)[:-1]
+
+    def only(self, rows: NDArray[np.bool_]) -> "Column":
+        text = "".join(word + _END for word in compress(self.words(), rows.tolist()))
+        return replace(self, text=text, lines=self.lines[rows])
 
     def complain(self, row: int, reason: str) -> InputError:
         return self.source.error(f"column {quote(self.label)}: {reason}", int(self.lines[row]))

@@ -1,0 +1,127 @@
+"""`semsynth learn` as a scikit-learn classifier."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+except ImportError:
+    raise ImportError("the estimator needs scikit-learn: install semsynth[learn]") from None
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from semsynth.bits import unpack
+from semsynth.errors import InputError
+from semsynth.learn.circuit import teach
+from semsynth.learn.examples import Examples
+from semsynth.learn.fields import Field
+from semsynth.learn.ports import Ports
+from semsynth.learn.task import Task
+from semsynth.options import Options
+from semsynth.refine.budget import Monitor
+
+if TYPE_CHECKING:
+    from amaranth.lib.wiring import Component
+
+_ANY_VALUES: dict[str, Any] = {"dtype": None, "ensure_all_finite": "allow-nan"}
+
+
+class CircuitClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier that is a small circuit. X may hold numbers, words and missing values.
+
+    The parameters are the command's options. `categorical` is "all", or the names or places (from
+    0) of numeric columns that are categories. `n_jobs` is the number of threads; -1 is all cores.
+    After `fit`, `circuit_` is a `LearnedCircuit` whose output is the place in `classes_`.
+    """
+
+    def __init__(
+        self,
+        *,
+        target: str = "",
+        device: str | None = None,
+        method: str = "auto",
+        encoding: str = "auto",
+        categorical: str | Sequence[int | str] = (),
+        max_size: int | None = None,
+        max_depth: int | str | None = "default",
+        effort: float = 1.0,
+        time: float | None = None,
+        name: str = "classifier",
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.target = target
+        self.device = device
+        self.method = method
+        self.encoding = encoding
+        self.categorical = categorical
+        self.max_size = max_size
+        self.max_depth = max_depth
+        self.effort = effort
+        self.time = time
+        self.name = name
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> "CircuitClassifier":
+        """Learn the circuit. It is proven when its text is asked for."""
+        table, labels = validate_data(self, X, y, **_ANY_VALUES)
+        check_classification_targets(labels)
+        self.classes_, numbers = np.unique(labels, return_inverse=True)
+        fields = self._fields(table)
+        classes = [str(name) for name in self.classes_.tolist()]
+        ports = Ports.of(list(fields.values()), self._categorical(fields), "", classes)
+        rows = Examples("arrays", ports.labelled(ports.encode(fields)[0], numbers))
+        task = Task(ports, {"train": rows}, self.encoding, self.max_size)
+        self.circuit_ = teach(task, self._options(), Monitor())
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        """The circuit's class for each row."""
+        check_is_fitted(self)
+        table = validate_data(self, X, reset=False, **_ANY_VALUES)
+        inputs, _ = self.circuit_.ports.encode(self._fields(table))
+        bits = unpack(self.circuit_.predict_packed(inputs), len(table))
+        return self.classes_[(1 << np.arange(len(bits))[::-1]) @ bits]
+
+    def verilog(self) -> str:
+        """The module's text, proven equal to the circuit that `predict` runs."""
+        check_is_fitted(self)
+        return self.circuit_.prepare("-")[0].text.decode()
+
+    def component(self) -> "Component":
+        """A new Amaranth component."""
+        check_is_fitted(self)
+        return self.circuit_.component()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.non_deterministic = self.time is not None
+        return tags
+
+    def _fields(self, table: NDArray) -> dict[int, Field]:
+        names = getattr(self, "feature_names_in_", [f"x{k}" for k in range(table.shape[1])])
+        columns = enumerate(zip(names, table.T, strict=True), 1)
+        return {number: Field(name, number, cells) for number, (name, cells) in columns}
+
+    def _categorical(self, fields: dict[int, Field]) -> list[Field]:
+        wanted = [self.categorical] if isinstance(self.categorical, str) else list(self.categorical)
+        if wanted == ["all"]:
+            return list(fields.values())
+        known = {key: it for it in fields.values() for key in (it.name, it.number - 1)}
+        if unknown := [key for key in wanted if key not in known]:
+            raise InputError(f"categorical has {unknown[0]!r}, which is not a column of X")
+        return [known[key] for key in wanted]
+
+    def _options(self) -> Options:
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(np.iinfo(np.int32).max)
+        shared = ("target", "device", "method", "max_depth", "effort", "time", "name")
+        jobs = None if self.n_jobs == -1 else self.n_jobs or 1
+        return Options(seed=int(seed), jobs=jobs, **{name: getattr(self, name) for name in shared})

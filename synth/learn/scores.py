@@ -1,0 +1,47 @@
+"""How a circuit does on labelled rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semsynth.bits import count
+from semsynth.learn.examples import Examples
+from semsynth.learn.lesson import Model
+from semsynth.learn.tables import labels, mistakes
+from semsynth.netlist import Netlist
+from semsynth.netlist.simulate import simulate
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """`confusion` is [actual, predicted]. For a PLA it counts output bits, 0 and 1."""
+
+    num_rows: int
+    num_right: int
+    confusion: NDArray[np.int64]
+
+    @property
+    def accuracy(self) -> float:
+        return self.num_right / self.num_rows
+
+
+def accuracies(scores: Mapping[str, Score], model: Model) -> dict[str, float | None]:
+    """Without rows of its own, validation is on the training rows that were held out."""
+    measured = {name: it.accuracy for name, it in scores.items()}
+    return {"train": None, "validate": model.validate, "test": None, **measured}
+
+
+def score(netlist: Netlist, examples: Examples, num_classes: int) -> Score:
+    """`num_classes` is 0 for a PLA."""
+    table = examples.table
+    answers = simulate(netlist, table.inputs)
+    if num_classes:
+        confusion = np.zeros((num_classes, num_classes), np.int64)
+        np.add.at(confusion, (labels(table), labels(replace(table, on=answers))), 1)
+    else:
+        actual = table.off, table.on
+        confusion = np.array([[count(it & ~answers), count(it & answers)] for it in actual])
+    num_right = table.num_rows - int(mistakes(netlist, table).sum())
+    return Score(table.num_rows + examples.num_strangers, num_right, confusion)

@@ -1,0 +1,100 @@
+"""A learning task as the user sets it: the files, read and checked, and the choices."""
+
+import os
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Integral
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from semsynth.backends.files import StrPath
+from semsynth.errors import flag
+from semsynth.learn.examples import Examples, read_held_out, read_training
+from semsynth.learn.features import ENCODINGS
+from semsynth.learn.ports import Ports
+from semsynth.options import Options, check_choice, check_number, command_line
+from semsynth.spec import Spec, Table
+
+MAX_SIZE = 10**9
+MAX_COMPARED_CELLS = 1 << 15  # rows times input bits; past this, Espresso outlasts the learners
+_REPEATED = ("group", "port")  # options whose values hold commas
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`examples` has `train`, and perhaps `validate` and `test`.
+
+    `given` holds the options that a command would need to repeat it, if it came from files.
+    """
+
+    ports: Ports
+    examples: Mapping[str, Examples]
+    encoding: str = "auto"
+    max_size: int | None = None
+    given: Mapping[str, Any] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        check_choice("encoding", self.encoding, ENCODINGS)
+        if self.max_size is not None:
+            check_number("max_size", self.max_size, Integral, 0, MAX_SIZE)
+
+    @classmethod
+    def read(
+        cls,
+        train: StrPath,
+        *,
+        validate: StrPath | None = None,
+        test: StrPath | None = None,
+        encoding: str = "auto",
+        max_size: int | None = None,
+        **reading: Any,
+    ) -> "Task":
+        """The other keywords are those of `read_training`."""
+        layout, examples = read_training(train, **reading)
+        files = {"validate": validate, "test": test}
+        held_out = {name: read_held_out(path, layout) for name, path in files.items() if path}
+        given = {
+            "validate": validate and PurePath(os.fspath(validate)).name,
+            **dict(sorted(reading.items())),
+            "encoding": None if encoding == "auto" else encoding,
+            "max_size": max_size,
+        }
+        return cls(layout.ports, {"train": examples, **held_out}, encoding, max_size, given)
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether the training rows are few enough for the baselines."""
+        table = self.examples["train"].table
+        return table.num_rows * table.num_inputs <= MAX_COMPARED_CELLS
+
+    def spec(self) -> Spec:
+        """The table for the baselines: each training input with its commonest label, or no rows."""
+        train = self.examples["train"]
+        if not self.is_compared:
+            empty = (np.zeros((len(it), 0), np.bool_) for it in (train.table.on, self.ports.inputs))
+            on, inputs = empty
+            return self.ports.spec(Table.from_bits(on, on, inputs), train.source)
+        inputs, on, care = train.table.bits()
+        rows, counts = np.unique(np.vstack([inputs, on, care]), axis=1, return_counts=True)
+        rows = rows[:, np.argsort(-counts, kind="stable")]
+        _, firsts = np.unique(rows[: len(inputs)], axis=1, return_index=True)
+        inputs, on, care = np.split(rows[:, firsts], [len(inputs), len(inputs) + len(on)])
+        return self.ports.spec(Table.from_bits(on, care, inputs), train.source)
+
+    def command(self, options: Options) -> str:
+        """The command that gives the same circuit. Test rows have no part in it."""
+        if self.given is None:
+            return ""
+        given = {name: it for name, it in self.given.items() if it not in (None, (), [])}
+        if given.get("header") is False:
+            given["no_header"] = True
+        words = []
+        for name in _REPEATED:
+            values = given.pop(name, ())
+            for value in [values] if isinstance(values, str) else values:
+                words += flag(name), value
+        usual = command_line(self.examples["train"].source, {**given, **options.chosen()})
+        return " ".join(["semsynth learn", usual.partition(" ")[2], shlex.join(words)]).rstrip()

@@ -1,0 +1,171 @@
+"""`semsynth learn` from end to end, its finishing, and the proof against a model."""
+
+import json
+import re
+import shlex
+import subprocess
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from amaranth.sim import Simulator
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import needs, seeds
+
+import semsynth
+from semsynth import backends
+from semsynth.backends.proof import GATE_BY_GATE, WrongOutput
+from semsynth.bits import unpack
+from semsynth.cli import main
+from semsynth.learn.fields import Field
+from semsynth.learn.finish import finish
+from semsynth.learn.lesson import Learned, Model
+from semsynth.learn.ports import Ports
+from semsynth.luts.mapper import map_to_luts
+from semsynth.methods.words.adders import Style, sum_columns
+from semsynth.netlist import Builder
+from semsynth.netlist.simulate import simulate
+from semsynth.options import Options
+from semsynth.refine.budget import Monitor
+from semsynth.spec import Spec, Table
+
+QUICK = ["--effort", "0.02", "--jobs", "1"]
+GRID = list(product(["ant", "bee", "cat"], range(-4, 4), ["no", "yes"]))
+
+
+def verdict(kind, level, wet):
+    return "stop" if wet == "yes" and level < 0 else "slow" if kind == "bee" else "go"
+
+
+def learn(*arguments):
+    outcome = CliRunner().invoke(main, ["learn", *arguments], catch_exceptions=False)
+    assert outcome.exit_code == 0, outcome.output
+    return outcome.output
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{kind},{level},{wet},{verdict(kind, level, wet)}\n" for kind, level, wet in GRID]
+    Path("train.csv").write_text("".join(["kind,level,wet,action\n", *rows * 3]))
+    Path("test.csv").write_text("ant,-1,yes,stop\nbee,3,no,go\ndog,900,no,go\ncat,0,no,fly\n")
+    return tmp_path
+
+
+def test_the_summary_and_reports(folder):
+    reports = ["--report", "r.json", "--report", "r.html"]
+    summary = learn("train.csv", "--test", "test.csv", "-o", "out.v", *reports, *QUICK)
+    assert re.search(r"Accuracy +100% on 144 training rows\n.*\n +50% on 4 test rows", summary)
+    assert re.search(r"Proof +proven equal to the model", summary)
+    assert re.search(r"go +slow +stop\n +go +1 +1 +0\n", summary)
+    report = json.loads(Path("r.json").read_text())
+    assert report["accuracy"] == {"train": 1, "validate": 1, "test": 0.5}
+    assert report["confusion"]["test"] == [[1, 1, 0], [0, 0, 0], [0, 0, 1]]
+    assert (report["inputs"], report["outputs"], report["proven"]) == (6, 2, True)
+    assert report["baselines"]["dnf"]["size"] > report["size"]
+    assert "Confusion matrix" in Path("r.html").read_text()
+    assert "// Port kind: 0 = ant, 1 = bee, 2 = cat;" in Path("out.v").read_text()
+
+
+def test_test_rows_influence_nothing_and_the_header_regenerates_the_file(folder):
+    options = ["--group", "on=go,slow", "--port", "level=s5", "--label", "4", "--header", *QUICK]
+    learn("train.csv", "--test", "test.csv", "-o", "with.v", "--no-prove", *options)
+    text = Path("with.v").read_text()
+    command = shlex.split(re.search("Regenerate with: semsynth learn (.*)", text)[1])
+    assert "--test" not in command
+    learn(*command, "--no-prove")
+    assert Path("train.v").read_text() == text
+
+
+def test_no_input_is_overwritten(folder):
+    Path("test.csv").rename("test.json")
+    arguments = ["learn", "train.csv", "--test", "test.json", "--report", "test.json"]
+    outcome = CliRunner().invoke(main, arguments)
+    assert (outcome.exit_code, "it is the input" in outcome.output) == (2, True)
+
+
+def test_the_component_takes_enums_and_signed_numbers(folder):
+    circuit = semsynth.learn_circuit("train.csv", effort=0.02, jobs=1, prove=False)
+    circuit.write("train.py")
+    namespace = {}
+    exec(Path("train.py").read_text(), namespace)
+    for dut in (namespace["train"](), circuit.component()):
+
+        async def bench(context, dut=dut):
+            for kind, level, wet in GRID:
+                context.set(dut.kind, dut.Kind[kind.upper()])
+                context.set(dut.level, level)
+                context.set(dut.wet, dut.Wet[wet.upper()])
+                assert context.get(dut.action) == dut.Action[verdict(kind, level, wet).upper()]
+
+        simulator = Simulator(dut)
+        simulator.add_testbench(bench)
+        simulator.run()
+
+
+@pytest.mark.parametrize(("target", "max_size"), [("aig", 3), ("lut4", 1), ("xaig", 0)])
+def test_max_size_bounds_the_final_circuit(folder, target, max_size):
+    options = {"target": target, "max_size": max_size, "effort": 0.02, "jobs": 1, "prove": False}
+    circuit = semsynth.learn_circuit("train.csv", **options)
+    assert circuit.size <= max_size
+    assert 0.5 <= circuit.accuracies["train"] < 1
+
+
+@needs("iverilog")
+def test_names_and_values_stay_text(folder):
+    values = ['"""', "*/ `error", "a\\", "<b>é", "x\nimport os", "-1", "None"]
+    rows = [[value, value, k % 2] for k, value in enumerate(values)]
+    lines = [["signature", "// module", "Signature"], *rows * 3]
+    quoted = [",".join('"' + str(it).replace('"', '""') + '"' for it in row) for row in lines]
+    Path("odd.csv").write_text("\n".join(quoted))
+    files = ["-o", "odd.v", "-o", "odd.py", "-o", "odd.blif", "--testbench", "tb.v"]
+    assert "100% on 21" in learn("odd.csv", *files, "--report", "r.html", *QUICK)
+    assert "<b>é" not in Path("r.html").read_text()
+    subprocess.run(["iverilog", "-g2012", "odd.v", "tb.v"], check=True)
+    assert b"PASS" in subprocess.run(["./a.out"], capture_output=True, check=True).stdout
+
+
+def test_a_pla_keeps_its_ports(folder):
+    rows = np.random.default_rng(0).integers(2, size=(300, 24))
+    lines = ["".join(map(str, row)) + f" {row[0] & row[23]}{row[5] ^ row[6]}" for row in rows]
+    for name, part in (("train.pla", lines[:200]), ("valid.pla", lines[200:])):
+        Path(name).write_text("\n".join([".i 24", ".o 2", ".type fr", *part]))
+    summary = learn("train.pla", "--validate", "valid.pla", "-o", "out.v", *QUICK)
+    assert "100% on 100 validation rows" in summary
+    assert re.search(r"\[23:0\] x,\n.* \[1:0\] y\n", Path("out.v").read_text())
+
+
+@settings(max_examples=12)
+@given(seeds, st.sampled_from([3, 12]), st.sampled_from(["aig", "xaig", "lut4"]))
+def test_finishing_keeps_the_answer_on_valid_codes(seed, num_columns, target):
+    rng = np.random.default_rng(seed)
+    fields = {k: Field("", k, rng.integers(3 + k % 4, size=5000)) for k in range(num_columns)}
+    ports = Ports.of(list(fields.values()), list(fields.values()), "y", ["a", "b"])
+    builder = Builder(len(ports.inputs), xor=target != "aig")
+    terms = [rng.choice(builder.inputs, 4) ^ rng.integers(2, size=4) for _ in range(14)]
+    netlist = builder.finish([builder.any_of(builder.all_of(it.tolist()) for it in terms)])
+    model, options = Model(netlist, "terms", 1, None), Options(target=target, jobs=1)
+    _, finished = finish(Learned(model, (model,)), ports, options, None, Monitor())
+    rows = ports.encode(fields)[0]
+    assert (unpack(simulate(finished, rows) ^ simulate(netlist, rows), 5000) == 0).all()
+    assert finished.size <= netlist.size
+    assert finished.num_pins == options.num_pins
+
+
+@pytest.mark.parametrize("device", [None, "ice40"])
+def test_a_wide_model_of_adders_is_proven_and_a_rare_fault_is_found(device):
+    builder = Builder(60)
+    total = sum_columns(builder, [builder.inputs, [], [], [], [], []], Style.TREE)
+    rare = builder.xor(total[0], builder.all_of(builder.inputs))
+    right, wrong = (builder.finish([*total[1:], low]) for low in (total[0], rare))
+    if device:
+        right, wrong = (map_to_luts(it, 4, None) for it in (right, wrong))
+    spec = Spec.from_table(Table.from_bits(np.zeros((6, 1), bool), inputs=np.zeros((60, 1), bool)))
+    design = backends.Design(spec, right, "count", device=device, model=right)
+    assert backends.prove(design, seconds=60).method == GATE_BY_GATE
+    with pytest.raises(WrongOutput, match=r"differs from the learned model\n.*x=60'b1{60}"):
+        backends.prove(replace(design, netlist=wrong), seconds=60)

@@ -1,0 +1,34 @@
+"""The scikit-learn classifier."""
+
+import numpy as np
+import pytest
+
+import semsynth
+
+pytest.importorskip("sklearn")
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+
+@parametrize_with_checks([semsynth.CircuitClassifier(effort=0)])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_in_a_pipeline_under_cross_validation():
+    points = np.random.default_rng(0).normal(50, 10, (300, 3))
+    inside = (points[:, 0] > 45) & (points[:, 2] < 55)
+    pipeline = make_pipeline(StandardScaler(), semsynth.CircuitClassifier(effort=0.02))
+    assert cross_val_score(pipeline, points, inside, cv=2).min() > 0.9
+
+
+def test_words_and_gaps_reach_the_hardware():
+    rows = [["red", 1], ["red", 7], ["blue", 7], ["blue", None], [None, 1]] * 8
+    wanted = ["low", "high", "high", "unknown", "low"]
+    classifier = semsynth.CircuitClassifier(effort=0.02, name="sorter").fit(rows, wanted * 8)
+    assert classifier.predict([*rows[:5], ["pink", 900]]).tolist() == [*wanted, "high"]
+    assert list(classifier.component().signature.members) == ["x0", "x1", "x1_missing", "y"]
+    assert "module sorter" in classifier.verilog()
+    assert classifier.circuit_.proven
