@@ -61,8 +61,8 @@ def arithmetic_forms(sample: Sample) -> Iterator[Form]:
 
 
 def _batches(sample: Sample, layouts: list[Layout], rows: NDArray) -> list[Batch]:
-    bits = sample.bits[:, rows].T
-    limbs = cache(lambda run: pack(bits.take(run, axis=1)))
+    bits = sample.bits[:, rows]
+    limbs = cache(lambda run: pack(bits[list(run)].T))
     narrow = [layout for layout in layouts if max(map(len, layout)) <= MAX_RUN]
     wide = [[layout] for layout in layouts if max(map(len, layout)) > MAX_RUN]
     batches = []

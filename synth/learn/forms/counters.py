@@ -17,7 +17,7 @@ from semsynth.methods.words.adders import small_styles
 from semsynth.methods.words.decoder import decode
 from semsynth.methods.words.sums import weighted_sum
 
-DIVISORS = 3, 5, 7, 9, 11, 13  # of whole numbers
+DIVISORS = 3, 5, 6, 7, 9, 10, 11, 12, 13, 15  # of whole numbers
 MAX_PERIOD = 16
 SCREENED_ROWS = 256
 MAX_STEPS = 12
@@ -33,7 +33,8 @@ def counter_forms(sample: Sample) -> Iterator[Form]:
     weights, values = guesses[best], tables[best][1]
     if not sample.is_promising((values[_sums(sample, weights)] != sample.labels).sum()):
         return
-    terms = [(literal(c, weights[c] < 0), abs(int(weights[c]))) for c in np.flatnonzero(weights)]
+    used = np.flatnonzero(weights).tolist()
+    terms = [(literal(c, weights[c] < 0), abs(int(weights[c]))) for c in used]
     for style in small_styles(sample.xor):
         builder = sample.builder()
         total = weighted_sum(builder, terms, (len(values) - 1).bit_length(), style, recode=False)

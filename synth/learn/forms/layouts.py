@@ -38,10 +38,11 @@ def _pairs(columns: Run) -> Iterator[Layout]:
 
 
 def _triples(columns: Run) -> Iterator[Layout]:
-    """Three adjacent runs, of which the third may be as wide as the others' product."""
+    """Two adjacent runs, and after or before them a third, as wide as one or as both."""
     for width in range(MIN_RUN, MAX_RUN // 2 + 1):
         for block in chain(_blocks(columns, 3 * width), _blocks(columns, 4 * width)):
             yield block[:width], block[width : 2 * width], block[2 * width :]
+            yield block[-2 * width : -width], block[-width:], block[: -2 * width]
 
 
 def _blocks(columns: Run, width: int) -> Iterator[Run]:

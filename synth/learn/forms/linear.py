@@ -9,30 +9,38 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from semsynth.bits import Bits, Words, pack, unpack
+from semsynth.bits import Bits, Words, count, pack, unpack
 from semsynth.learn.forms.sample import Form, Sample, literal
 
-CHECK_WORDS = 2  # of rows that choose among the corrections
+CHECKED_ROWS = 128  # which choose among the corrections; fewer than a byte can count
 SPARE_ROWS = 32  # so that the rows solved are likely to have full rank
 MAX_PIVOTS = 2_000  # over all attempts
 
 
 def linear_forms(sample: Sample) -> Iterator[Form]:
     """The XOR of some columns, if one fits."""
+    columns, inverted, num_errors = best_parity(sample)
+    # A parity fits as many rows as there are columns whatever their labels.
+    if sample.is_promising(num_errors + sample.num_columns / 2):
+        builder = sample.builder()
+        yield "parity", builder.finish([builder.parity_of(map(literal, columns)) ^ inverted])
+
+
+def best_parity(sample: Sample) -> tuple[list[int], bool, int]:
+    """The columns of the best parity found, whether it is inverted, and its errors."""
     terms = np.vstack([sample.bits, np.ones(sample.num_rows, np.bool_)])
     packed, labels = pack(terms), pack(sample.labels)
+    num_checked = min(CHECKED_ROWS, sample.num_rows // 2)
+    found = []
     # The first attempt solves no rows, and so tries all parities of two columns.
     for num_solved in [0] + [len(terms) + SPARE_ROWS] * (1 + MAX_PIVOTS // len(terms)):
-        num_checked = min(64 * CHECK_WORDS, sample.num_rows // 2)
         rows = sample.rng.permutation(sample.num_rows)[: num_checked + num_solved]
         chosen = _decode(np.vstack([terms[:, rows], sample.labels[rows]]), num_checked)
-        misses = int(np.bitwise_count(np.bitwise_xor.reduce(packed[chosen]) ^ labels).sum())
-        # A parity fits as many rows as there are terms whatever their labels.
-        if sample.is_promising(misses + len(terms) / 2):
-            builder = sample.builder()
-            parity = builder.parity_of(map(literal, np.flatnonzero(chosen[:-1])))
-            yield "parity", builder.finish([parity ^ int(chosen[-1])])
-            return
+        num_errors = count(np.bitwise_xor.reduce(packed[chosen]) ^ labels)
+        found.append((np.flatnonzero(chosen[:-1]).tolist(), bool(chosen[-1]), num_errors))
+        if sample.is_promising(num_errors):
+            break
+    return min(found, key=lambda parity: parity[2])
 
 
 def _decode(vectors: Bits, num_checked: int) -> Bits:

@@ -93,6 +93,25 @@ def _rounded(terms_of: Callable[..., Terms]) -> Callable[..., int]:
     return circuit
 
 
+def _unheard(place: int, precision: int, other: Word) -> int:
+    """How many low bits of a factor are in no term that `_rounded` keeps."""
+    return max(0, place - precision - len(other))
+
+
+def _product_bit(
+    builder: Builder, place: int, precision: int, a: Word, b: Word, signed: bool
+) -> int:
+    a_cut, b_cut = _unheard(place, precision, b), _unheard(place, precision, a)
+    circuit = _rounded(partial(product_terms, signed=signed))
+    return circuit(builder, place - a_cut - b_cut, precision, a[a_cut:], b[b_cut:])
+
+
+def _square_bit(builder: Builder, place: int, precision: int, a: Word) -> int:
+    cut = max(0, _unheard(place, precision, a) - 1)  # its terms are doubled
+    circuit = _rounded(partial(folded_square_terms, signed=False))
+    return circuit(builder, place - 2 * cut, precision, a[cut:])
+
+
 def _multiply_add(builder: Builder, a: Word, b: Word, c: Word, sign: int = 1) -> Terms:
     return product_terms(builder, a, b, False) + [(bit, sign << k) for k, bit in enumerate(c)]
 
@@ -176,7 +195,6 @@ def _is_less(a: NDArray, b: NDArray) -> NDArray:
 
 
 ALONE, COMMUTING, ORDERED, IN_ORDER = [[0]], [[0, 1]], [[0, 1], [1, 0]], [[0, 1, 2]]
-ANY_LAST = [[0, 1, 2], [1, 2, 0]]
 ANY_ORDER = list(map(list, permutations(range(3))))
 
 OPERATIONS = [
@@ -202,7 +220,7 @@ OPERATIONS = [
             name,
             np.multiply,
             np.add,
-            _rounded(partial(product_terms, signed=signed)),
+            partial(_product_bit, signed=signed),
             COMMUTING,
             signed,
         )
@@ -221,7 +239,7 @@ OPERATIONS = [
         "square",
         np.square,
         lambda a: 2 * a,
-        _rounded(partial(folded_square_terms, signed=False)),
+        _square_bit,
         ALONE,
     ),
     Operation("square root", _root, lambda a: (a + 1) // 2, _root_bit, ALONE),
@@ -237,14 +255,14 @@ OPERATIONS = [
         lambda a, b, c: a * b + c,
         lambda a, b, c: _with_carry(a + b, c),
         _rounded(_multiply_add),
-        ANY_LAST,
+        IN_ORDER,
     ),
     Operation(
         "product less a number",
         lambda a, b, c: a * b - c,
         lambda a, b, c: _with_carry(a + b, c),
         _rounded(partial(_multiply_add, sign=-1)),
-        ANY_LAST,
+        IN_ORDER,
         compares=True,
     ),
 ]

@@ -50,19 +50,24 @@ class Shape:
         return replace(self, weights=weights, loss=loss + charge)
 
 
+def rough_shape(points: NDArray, labels: Bits) -> Shape:
+    """The better of two shapes that need no first guess."""
+    conic = Shape("conic", True, _quadratic, np.zeros((1, 6)))
+    free = Shape("smooth shape", True, _bumps, np.zeros((1, 1 + len(BUMP_CENTRES) ** 2)))
+    return min(conic.fitted(points, labels), free.fitted(points, labels), key=lambda s: s.loss)
+
+
 def best_shape(points: NDArray, labels: Bits) -> Shape:
     """Many guesses are fitted to a few rows, and the best of them to all."""
     few = points[:, :SCREENED_ROWS], labels[:SCREENED_ROWS]
     screened = sorted((s.fitted(*few) for s in _guesses(points, labels)), key=lambda s: s.loss)
-    free = Shape("smooth shape", True, _bumps, np.zeros((1, 1 + len(BUMP_CENTRES) ** 2)))
-    finalists = (shape.fitted(points, labels) for shape in [*screened[:NUM_REFINED], free])
-    return min(finalists, key=lambda shape: shape.loss)
+    finalists = [shape.fitted(points, labels) for shape in screened[:NUM_REFINED]]
+    return min(rough_shape(points, labels), *finalists, key=lambda shape: shape.loss)
 
 
 def _guesses(points: NDArray, labels: Bits) -> Iterator[Shape]:
-    """No outline yet, then regular polygons and a ring around each label's points."""
+    """A half-plane, then regular polygons and a ring around each label's points."""
     yield Shape("half-plane", True, _linear, np.zeros((1, 3)))
-    yield Shape("conic", True, _quadratic, np.zeros((1, 6)))
     for inside in False, True:
         own = points[:, labels == inside]
         centre, spread = own.mean(axis=1), max(float(own.std(axis=1).mean()), MIN_SPREAD)

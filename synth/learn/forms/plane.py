@@ -17,6 +17,7 @@ TOP_BITS = 3  # of each coordinate
 NUM_CANDIDATES = 9  # the most influential columns, among which they are sought
 BLURS = 0.5, 0.02  # the weight of a pixel's neighbour: for solid shapes, and for thin ones
 MIN_EXPLAINED = 0.25  # of the labels' variance, by the top bits
+STRIDES = 1, -1, 2, -2  # from one bit to the next, in columns that are not shuffled
 MAX_WORDS = 24  # given words that are tried in pairs
 MAX_PLACES = 8  # of a coordinate; a few thousand rows place an outline no better
 
@@ -24,27 +25,42 @@ Axes = tuple[list[int], list[int]]  # each coordinate's literals, most significa
 
 
 def guess_axes(sample: Sample) -> Iterator[Axes]:
-    """Two given words, or else the top bits of two unsigned numbers and of two signed ones."""
+    """Two given words, or else a few guesses at the top bits of two numbers."""
     words = [word[::-1] for word in sample.words if len(word) > 1][:MAX_WORDS]
     if len(words) > 1:
-        pairs = list(combinations(words, 2))
-        merits = _merits(sample, [x[:TOP_BITS] + y[:TOP_BITS] for x, y in pairs])
-        x, y = pairs[merits.argmax()]
+        given = list(combinations(words, 2))
+        x, y = given[_merits(sample, [x[:TOP_BITS] + y[:TOP_BITS] for x, y in given]).argmax()]
         yield [*map(literal, x[:MAX_PLACES])], [*map(literal, y[:MAX_PLACES])]
         return
     subsets = list(combinations(sample.by_influence[:NUM_CANDIDATES], 2 * TOP_BITS))
     if not subsets or _merits(sample, subsets).max() < MIN_EXPLAINED * sample.num_rows:
         return
-    tables = [np.bincount(cells(sample.bits[[*s]]), sample.target, 4**TOP_BITS) for s in subsets]
     orders = np.array([p for p in permutations(range(2 * TOP_BITS)) if p[0] < p[TOP_BITS]])
+    guesses = list(_sharpest(sample, subsets, orders))
+    runs = [
+        range(top, top + TOP_BITS * stride, stride)
+        for top in sample.by_influence[: 2 * TOP_BITS]
+        for stride in STRIDES
+        if 0 <= top + (TOP_BITS - 1) * stride < sample.num_columns
+    ]
+    if pairs := [(*x, *y) for x, y in combinations(runs, 2) if not {*x} & {*y}]:
+        guesses += _sharpest(sample, pairs, orders[:1])
+    yield from ((list(x), list(y)) for x, y in dict.fromkeys(guesses))
+
+
+def _sharpest(
+    sample: Sample, subsets: list[tuple[int, ...]], orders: NDArray
+) -> Iterator[tuple[tuple[int, ...], ...]]:
+    """The best subset of columns in its best order, for each signedness and blur."""
+    tables = [np.bincount(cells(sample.bits[[*s]]), sample.target, 4**TOP_BITS) for s in subsets]
     for signed in False, True:
         inverted = signed & (np.arange(2 * TOP_BITS) % TOP_BITS == 0)
         shown = (1 << orders) @ (all_rows(2 * TOP_BITS) ^ inverted[:, None])  # [order, pixel]
         pictures = np.array(tables, np.float32)[:, shown]
-        for best in dict.fromkeys(int(_contrast(pictures, blur).argmax()) for blur in BLURS):
-            subset, order = divmod(best, len(orders))
-            literals = list(map(literal, np.take(subsets[subset], orders[order]), inverted))
-            yield literals[:TOP_BITS], literals[TOP_BITS:]
+        for blur in BLURS:
+            subset, order = divmod(int(_contrast(pictures, blur).argmax()), len(orders))
+            literals = tuple(map(literal, np.take(subsets[subset], orders[order]), inverted))
+            yield tuple(sorted([literals[:TOP_BITS], literals[TOP_BITS:]]))
 
 
 def _merits(sample: Sample, subsets: list[tuple[int, ...]]) -> NDArray:

@@ -7,18 +7,20 @@ and multipliers of the same accuracy.
 """
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import Bits, all_rows
 from semsynth.learn.forms.logistic import surprises
-from semsynth.learn.forms.outlines import Shape, best_shape
+from semsynth.learn.forms.outlines import Shape, best_shape, rough_shape
 from semsynth.learn.forms.plane import MAX_PLACES, TOP_BITS, Axes, guess_axes
 from semsynth.learn.forms.sample import Form, Sample, literal
 from semsynth.methods.bdd import bdd_circuit
 from semsynth.spec import Table
 
+NUM_REFINED = 2
 CLOSE = 1.1  # guesses at the axes whose loss is within this factor of the best are refined
 COARSE = 1.5  # a shape over the top bits alone may make this many times the errors allowed
 SOFTEN = 0.3  # a sharp fit hardly moves, so one that has to is started at this sharpness
@@ -28,12 +30,17 @@ RUN_BONUS = 6  # nats in favour of a bit that continues a run of columns
 
 def shape_forms(sample: Sample) -> Iterator[Form]:
     """The best shape, from coarse to fine."""
-    guesses = [(a, best_shape(_points(sample, a), sample.labels)) for a in guess_axes(sample)]
-    if not guesses:
+    guesses = [(a, rough_shape(_points(sample, a), sample.labels)) for a in guess_axes(sample)]
+    guesses.sort(key=lambda guess: guess[1].loss)
+    refined = [
+        _refined(sample, axes, shape)
+        for axes, shape in guesses[:NUM_REFINED]
+        if shape.loss <= CLOSE * guesses[0][1].loss
+        and sample.is_promising(_errors(sample, axes, shape) / COARSE)
+    ]
+    if not refined:
         return
-    least = min(shape.loss for _, shape in guesses)
-    close = [guess for guess in guesses if guess[1].loss <= CLOSE * least]
-    axes, shape = min((_refined(sample, *guess) for guess in close), key=lambda r: r[1].loss)
+    axes, shape = min(refined, key=lambda outline: outline[1].loss)
     if not sample.is_promising(_errors(sample, axes, shape)):
         return
     for places in range(1, 1 + max(map(len, axes))):
@@ -65,20 +72,24 @@ def _errors(sample: Sample, axes: Axes, shape: Shape) -> int:
 
 def _refined(sample: Sample, axes: Axes, shape: Shape) -> tuple[Axes, Shape]:
     """More bits tell shapes apart, and the right shape shows further bits."""
-    if sample.words or not sample.is_promising(_errors(sample, axes, shape) / COARSE):
-        return axes, shape
-    axes, shape = _lengthened(sample, *_reordered(sample, axes, shape))
-    shape = min(shape, best_shape(_points(sample, axes), sample.labels), key=lambda s: s.loss)
+    if sample.words:
+        return axes, best_shape(_points(sample, axes), sample.labels)
+    axes, shape = _lengthened(sample, axes, shape)
+    shape = best_shape(_points(sample, axes), sample.labels)
     return _lengthened(sample, *_reordered(sample, axes, shape))
 
 
 def _reordered(sample: Sample, axes: Axes, shape: Shape) -> tuple[Axes, Shape]:
-    """Swap neighbouring top bits wherever the shape then fits better."""
-    for index, axis in enumerate(axes):
-        for place in range(min(len(axis) - 1, TOP_BITS + 1)):
-            trial = list(axes[0]), list(axes[1])
-            trial[index][place : place + 2] = trial[index][place : place + 2][::-1]
-            refitted = shape.fitted(_points(sample, trial), sample.labels, SOFTEN)
+    """Swap two top bits of about the same weight wherever the shape then fits better."""
+    width = len(axes[0])
+    places = [*range(width), *range(len(axes[1]))]
+    for i, j in combinations(np.argsort(places, kind="stable")[: 2 * TOP_BITS + 2], 2):
+        if places[j] - places[i] <= 1:
+            bits = axes[0] + axes[1]
+            bits[i], bits[j] = bits[j], bits[i]
+            trial = bits[:width], bits[width:]
+            points = _points(sample, trial)
+            refitted = shape.fitted(points, sample.labels, SOFTEN)
             if refitted.loss < shape.loss:
                 axes, shape = trial, refitted
     return axes, shape
