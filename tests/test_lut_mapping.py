@@ -1,3 +1,5 @@
+from functools import reduce
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -73,9 +75,11 @@ def test_a_four_way_choice_takes_two_lut4s():
 @given(tables(max_inputs=9), st.sampled_from(["ecp5", "xilinx", "gowin"]))
 def test_wide_multiplexers_keep_the_function_and_never_cost(table, name):
     start = next(lut_starts(table, num_pins=DEVICES[name].num_pins))
-    wide = with_wide_muxes(start, table, DEVICES[name], None)
-    assert is_right(wide, table) and fits_a_device(wide)
-    assert lut_count(wide, name) <= start.size
+    for known, max_depth in (table, None), (None, None), (table, start.depth):
+        wide = with_wide_muxes(start, known, DEVICES[name], max_depth)
+        assert is_right(wide, table) and fits_a_device(wide)
+        assert lut_count(wide, name) <= start.size
+        assert max_depth is None or wide.depth <= max_depth
 
 
 @pytest.mark.parametrize(("name", "luts"), [("ecp5", 17), ("xilinx", 4), ("gowin", 16)])
@@ -84,3 +88,27 @@ def test_a_random_rom_takes_only_its_leaves(name, luts):
     start = next(lut_starts(table, num_pins=device.num_pins))
     assert lut_count(with_wide_muxes(start, table, device, None), name) == 3 * luts
     assert with_wide_muxes(start, table, device, start.depth).depth <= start.depth
+
+
+X = [np.arange(1 << 11) >> bit & 1 for bit in range(11)]
+
+
+def rom(*address):
+    return np.random.default_rng(3).integers(2, size=256)[reduce(lambda a, b: 2 * a + b, address)]
+
+
+@pytest.mark.parametrize(
+    ("name", "outputs", "luts"),
+    [
+        ("gowin", [rom(*X[::2]), rom(*X[1::2])], 4 + 2),  # inputs that interleave
+        ("xilinx", [rom(*X[:8]), 1 - rom(*X[:8])], 4 + 1),  # an inverter, not a second ROM
+        ("ecp5", [rom(X[0] & X[4], *X[1:4], *X[5:7])], 1 + 4),  # logic before the address
+        ("gowin", [rom(X[0] ^ X[9], *X[1:7], X[7] | X[8] & X[10])], 2 + 16),
+        ("xilinx", [np.choose(4 * X[8] + 2 * X[9] + X[10], X[:8])], 2),  # an 8:1 choice
+    ],
+)
+def test_hidden_roms_take_only_their_leaves(name, outputs, luts):
+    table, device = Table.from_bits(np.array(outputs, bool)), DEVICES[name]
+    *_, start = lut_starts(table, num_pins=device.num_pins)
+    wide = with_wide_muxes(start, table, device, None)
+    assert is_right(wide, table) and lut_count(wide, name) <= luts

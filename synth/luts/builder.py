@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from semsynth.luts.muxes import cofactors, num_tiers, select_pin, support
 from semsynth.netlist import FALSE, TRUE, Netlist
-from semsynth.netlist.truth import MUX, NOT, all_ones, composed, depends_on, halves, pin_tables
+from semsynth.netlist.truth import MUX, NOT, all_ones, composed, depends_on, pin_tables
 
 Lut = tuple[tuple[int, ...], int]  # pins and table
 
@@ -22,6 +23,7 @@ class LutBuilder:
         self.num_pins = num_pins
         self._literals: dict[Lut, int] = {}
         self._luts: dict[int, Lut] = {}  # by literal, in topological order
+        self._tiers: dict[Lut, int] = {}  # of multiplexers, for either polarity of a wide LUT
 
     def lut(self, pins: Sequence[int], table: int) -> int:
         sources = sorted({pin & ~1 for pin in pins} - {FALSE})
@@ -40,6 +42,9 @@ class LutBuilder:
         lut = tuple(sources), table ^ ones * inverted
         literal = self._literals.setdefault(lut, 2 * (1 + len(self.inputs) + len(self._luts)))
         self._luts[literal] = lut
+        if len(sources) > self.num_pins:
+            tiers = num_tiers(table, len(sources), self.num_pins)
+            self._tiers[lut[0], table] = self._tiers[lut[0], table ^ ones] = tiers
         return literal ^ inverted
 
     def include(self, netlist: Netlist) -> list[int]:
@@ -52,17 +57,29 @@ class LutBuilder:
     def cost(self, outputs: Iterable[int]) -> int:
         """How many LUTs `outputs` need if wide multiplexers are free."""
         luts = self._needed(set(outputs)).values()
-        return sum(1 << max(0, len(pins) - self.num_pins) for pins, _ in luts)
+        return sum(1 << self._tiers.get(lut, 0) for lut in luts)
 
     def finish(self, outputs: Sequence[int]) -> Netlist:
         """The netlist that `outputs` need, in which no pin and no output is inverted."""
         fanins: list[list[int]] = []
         tables: list[int] = []
 
+        def place_tree(pins: Sequence[int], table: int, tiers: int) -> int:
+            if not tiers:
+                used = support(table, len(pins)) or [0]
+                own = dict(zip(used, pin_tables(len(used)), strict=True))
+                operands = tuple(own.get(pin, 0) for pin in range(len(pins)))
+                return place(
+                    [pins[pin] for pin in used], composed(table, operands, all_ones(len(used)))
+                )
+            select = select_pin(table, len(pins), self.num_pins, tiers)
+            assert select is not None
+            data = [
+                place_tree(pins, part, tiers - 1) for part in cofactors(table, select, len(pins))
+            ]
+            return place([*data, pins[select]], MUX)
+
         def place(pins: Sequence[int], table: int) -> int:
-            if len(pins) > self.num_pins:
-                leaves = [place(pins[:-1], half) for half in halves(table, len(pins))]
-                return place([*leaves, pins[-1]], MUX)
             ones = all_ones(len(pins))
             own = zip(pin_tables(len(pins)), pins, strict=True)
             tables.append(
@@ -73,7 +90,8 @@ class LutBuilder:
 
         placed = {literal: literal for literal in (FALSE, TRUE, *self.inputs)}
         for literal, (pins, table) in self._needed(set(outputs)).items():
-            placed[literal] = place([placed[pin] for pin in pins], table)
+            copies, tiers = [placed[pin] for pin in pins], self._tiers.get((pins, table))
+            placed[literal] = place_tree(copies, table, tiers) if tiers else place(copies, table)
             placed.setdefault(literal ^ 1, placed[literal] ^ 1)
         return Netlist(
             len(self.inputs),
@@ -83,13 +101,16 @@ class LutBuilder:
         )
 
     def _needed(self, outputs: set[int]) -> dict[int, Lut]:
-        """The LUTs to place, by literal. Outputs that want both polarities get one for each."""
+        """The LUTs to place, by literal. A second polarity is a copy, or a tree's inverter."""
         reached = {literal & ~1 for literal in outputs}
         needed = {}
         for literal, (pins, table) in reversed(self._luts.items()):
             if literal in reached:
                 reached.update(pins)
-                for wanted in sorted(outputs & {literal, literal ^ 1}) or [literal]:
+                polarities = sorted(outputs & {literal, literal ^ 1}) or [literal]
+                if len(polarities) == 2 and len(pins) > self.num_pins:
+                    needed[polarities.pop()] = (literal,), NOT
+                for wanted in polarities:
                     needed[wanted] = pins, table ^ all_ones(len(pins)) * (wanted & 1)
         for literal in self.inputs:
             if literal ^ 1 in outputs:

@@ -60,7 +60,7 @@ def synthesize_luts(
         # A start that is slightly late may yet work its way down.
         racers = [start for start in starts if rank(start)[0] <= rank(best)[0] + 1]
         best = min(tidied(refine(racers, budget, bound)), best, key=rank)
-    if table and device and DEVICES[device].muxes:
+    if device and DEVICES[device].muxes:
         # Wide multiplexers are far quicker than LUTs, so only a bound that was asked for holds.
         limit = None if max_depth == "default" else bound
         best = with_wide_muxes(best, table, DEVICES[device], limit)

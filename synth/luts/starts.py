@@ -35,6 +35,13 @@ class Decomposer:
         self._builder = builder
         self._variables = [builder.inputs[index] for index in self._diagram.order]
         self._built: dict[tuple[int, int, int], int] = {}
+        self._supports = [[0]]  # by level and node, a bit for each level that the node depends on
+        for level, nodes in reversed(list(enumerate(self._diagram.levels))):
+            below = self._supports[0]
+            masks = [
+                below[low >> 1] | below[high >> 1] | (low != high) << level for low, high in nodes
+            ]
+            self._supports.insert(0, masks)
 
     def shannon(self, leaf_pins: int) -> list[int]:
         """The outputs, as multiplexers over LUTs of `leaf_pins` variables."""
@@ -52,14 +59,16 @@ class Decomposer:
     def _selected(self, level: int, edge: int, leaf_pins: int) -> int:
         key = level, edge & ~1, leaf_pins
         if key not in self._built:
-            above_leaves = len(self._variables) - level - leaf_pins
-            step = 2 - above_leaves % 2 if above_leaves > 0 else len(self._variables) - level
+            support = self._supports[level][edge >> 1]
+            used = [below for below in range(len(self._variables)) if support >> below & 1]
+            above_leaves = len(used) - leaf_pins
+            end = used[1 - above_leaves % 2] + 1 if above_leaves > 0 else len(self._variables)
             edges = [edge & ~1]
-            for below in range(level, level + step):
-                edges = self._cofactors(below, edges)
-            pins = self._variables[level : level + step]
+            for below in range(level, end):
+                edges = self._cofactors(below, edges)[: len(edges) << (below in used)]
+            pins = [self._variables[below] for below in used if below < end]
             if above_leaves > 0:
-                data = [self._selected(level + step, child, leaf_pins) for child in edges]
+                data = [self._selected(end, child, leaf_pins) for child in edges]
                 self._built[key] = self._mux(pins, data)
             else:
                 self._built[key] = self._builder.lut(pins, _table(edges))

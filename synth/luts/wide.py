@@ -1,25 +1,39 @@
-"""Trades annealed outputs for plain ROMs where a device's free multiplexers make those smaller."""
+"""Puts a device's free multiplexers to use, where that takes fewer LUTs than annealing left.
+
+The forms tried are the annealed network, its cones as trees, and Shannon's decomposition down to
+trees. Each output then takes the form that makes the total least.
+"""
 
 from semsynth.luts.builder import LutBuilder
+from semsynth.luts.cones import Cones
 from semsynth.luts.devices import Device
 from semsynth.luts.starts import Decomposer
 from semsynth.netlist import Netlist
 from semsynth.spec import Table
 
 MAX_WORK = 3_000_000  # LUTs visited while trying outputs one by one
+MAX_COLLAPSED_LUTS = 5000  # a LUT's cones take up to a millisecond
 
 
 def with_wide_muxes(
-    netlist: Netlist, table: Table, device: Device, max_depth: int | None
+    netlist: Netlist, table: Table | None, device: Device, max_depth: int | None
 ) -> Netlist:
-    """The netlist, or a mix of its outputs and ROMs that takes fewer of the device's LUTs."""
-    builder = LutBuilder(table.num_inputs, device.num_pins)
-    decomposer = Decomposer(table, builder)
-    forms = [builder.include(netlist)]
-    for num_tiers in range(1, 1 + len(device.muxes)):
-        rom = decomposer.shannon(device.num_pins + num_tiers)
-        if max_depth is None or builder.finish(rom).depth <= max_depth:
-            forms.append(rom)
+    """The tidy netlist, or one that takes fewer of the device's LUTs. `table` gives more forms."""
+    builder = LutBuilder(netlist.num_inputs, device.num_pins)
+    given = builder.include(netlist)
+    forms = []
+    if netlist.size <= MAX_COLLAPSED_LUTS:
+        cones = Cones(netlist, builder, len(device.muxes))
+        forms += cones.collapsed(), cones.roms()
+    if table:
+        decomposer = Decomposer(table, builder)
+        widths = range(device.num_pins + 1, device.num_pins + 1 + len(device.muxes))
+        forms += map(decomposer.shannon, widths)
+
+    def is_early(outputs: list[int]) -> bool:
+        return max_depth is None or builder.finish(outputs).depth <= max_depth
+
+    forms = [given, *filter(is_early, forms)]
     num_trials = MAX_WORK // len(forms) // (1 + sum(map(builder.cost, forms)))
     choices = [(index, literal) for form in forms for index, literal in enumerate(form)]
 
@@ -29,4 +43,5 @@ def with_wide_muxes(
             outputs = min(outputs, trial, key=builder.cost)
         return outputs
 
-    return builder.finish(min(map(improved, forms), key=builder.cost))
+    mixes = sorted([*forms, *map(improved, forms)], key=builder.cost)
+    return builder.finish(next(filter(is_early, mixes), given))
