@@ -123,6 +123,12 @@ def test_sizes_stay_within_the_limit():
     assert 0.7 < found[0][1] < 1
 
 
+def test_a_count_is_not_taken_to_repeat_before_it_was_seen_to():
+    bits = np.tile(all_rows(6)[:, :-1], 4)  # all six are never set
+    (_, circuit), *_ = find_forms(Table.from_bits(bits.sum(0)[None] == 2, inputs=bits))
+    assert truth_strings(circuit) == ["".join(str(int(k.bit_count() == 2)) for k in range(64))]
+
+
 def test_random_labels_give_nothing():
     assert learn(lambda x: x[0], 30, noise=0.5) == []
 

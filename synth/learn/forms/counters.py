@@ -114,9 +114,9 @@ def _merit(sample: Sample, totals: NDArray) -> NDArray:
 
 
 def _table(sample: Sample, weights: NDArray) -> tuple[float, NDArray]:
-    """The merit, and the label for each sum: periodic if that explains as much."""
+    """The merit, and the label for each sum: periodic if two periods are seen and agree."""
     sums, span = _sums(sample, weights), abs(weights).sum() + 1
-    periods = np.array([*range(1, min(span, MAX_PERIOD + 1)), span])
+    periods = np.array([*range(1, min((np.ptp(sums) + 1) // 2, MAX_PERIOD) + 1), span])
     merits = explained(sums % periods[:, None], sample.target)
     period = periods[merits.argmax()]
     votes = tallies(sums[None] % period, 2.0 * sample.labels - 1)[0]
