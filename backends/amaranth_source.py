@@ -99,7 +99,11 @@ def instantiate(text: bytes, name: str) -> "wiring.Component":
 def component(design: Design) -> "wiring.Component":
     """The component that the design's `.py` file defines, with the table's shapes on its ports."""
     plain = instantiate(render(design), class_name(design))
-    shapes = {port.name: port.shape for port in interface(design).ports if port.shape is not None}
+    shapes = {
+        port.name: port.shape
+        for port in interface(design).ports
+        if port.shape is not None and plain.signature.members[port.name].shape != port.shape
+    }
     if not shapes:
         return plain
     from semsynth.backends.shaped import Shaped

@@ -14,10 +14,12 @@ from amaranth.sim import Simulator
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import needs, seeds
+from support import needs, netlists, seeds
 
 import semsynth
 from semsynth import backends
+from semsynth.backends.circuit import Circuit
+from semsynth.backends.model import add_model, representatives
 from semsynth.backends.proof import GATE_BY_GATE, WrongOutput
 from semsynth.bits import unpack
 from semsynth.cli import main
@@ -29,7 +31,9 @@ from semsynth.luts.mapper import map_to_luts
 from semsynth.methods.words.adders import Style, sum_columns
 from semsynth.netlist import Builder
 from semsynth.netlist.simulate import simulate
+from semsynth.netlist.truth import all_ones, pin_tables
 from semsynth.options import Options
+from semsynth.refine.balance import balance
 from semsynth.refine.budget import Monitor
 from semsynth.spec import Spec, Table
 
@@ -72,7 +76,7 @@ def test_the_summary_and_reports(folder):
 
 
 def test_test_rows_influence_nothing_and_the_header_regenerates_the_file(folder):
-    options = ["--group", "on=go,slow", "--port", "level=s5", "--label", "4", "--header", *QUICK]
+    options = ["--group", "on=go,slow", "--port", "level=s5", "--label", "4", *QUICK]
     learn("train.csv", "--test", "test.csv", "-o", "with.v", "--no-prove", *options)
     text = Path("with.v").read_text()
     command = shlex.split(re.search("Regenerate with: semsynth learn (.*)", text)[1])
@@ -107,7 +111,7 @@ def test_the_component_takes_enums_and_signed_numbers(folder):
         simulator.run()
 
 
-@pytest.mark.parametrize(("target", "max_size"), [("aig", 3), ("lut4", 1), ("xaig", 0)])
+@pytest.mark.parametrize(("target", "max_size"), [("aig", 1), ("lut4", 1), ("xaig", 0)])
 def test_max_size_bounds_the_final_circuit(folder, target, max_size):
     options = {"target": target, "max_size": max_size, "effort": 0.02, "jobs": 1, "prove": False}
     circuit = semsynth.learn_circuit("train.csv", **options)
@@ -148,12 +152,23 @@ def test_finishing_keeps_the_answer_on_valid_codes(seed, num_columns, target):
     builder = Builder(len(ports.inputs), xor=target != "aig")
     terms = [rng.choice(builder.inputs, 4) ^ rng.integers(2, size=4) for _ in range(14)]
     netlist = builder.finish([builder.any_of(builder.all_of(it.tolist()) for it in terms)])
-    model, options = Model(netlist, "terms", 1, None), Options(target=target, jobs=1)
+    model, options = Model(netlist, "terms", 1, None), Options(target=target, effort=0.2, jobs=1)
     _, finished = finish(Learned(model, (model,)), ports, options, None, Monitor())
     rows = ports.encode(fields)[0]
     assert (unpack(simulate(finished, rows) ^ simulate(netlist, rows), 5000) == 0).all()
     assert finished.size <= netlist.size
     assert finished.num_pins == options.num_pins
+
+
+@given(netlists(max_gates=60), netlists(max_gates=60))
+def test_only_equal_nodes_are_matched(first, second):
+    builder, circuit, windows = Builder(6), Circuit(6), []
+    for netlist in (first, second, balance(first)):
+        wide = builder.finish(builder.include(netlist, builder.inputs[: netlist.num_inputs]))
+        for model in (wide, map_to_luts(wide, 4, None)):
+            windows += add_model(model, circuit)[1]
+    values = circuit.simulate(pin_tables(6), all_ones(6))
+    assert [values[literal] for literal in representatives(circuit, windows)] == values
 
 
 @pytest.mark.parametrize("device", [None, "ice40"])

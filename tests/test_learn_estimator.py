@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from amaranth.back import rtlil
 
 import semsynth
 
@@ -29,6 +30,6 @@ def test_words_and_gaps_reach_the_hardware():
     wanted = ["low", "high", "high", "unknown", "low"]
     classifier = semsynth.CircuitClassifier(effort=0.02, name="sorter").fit(rows, wanted * 8)
     assert classifier.predict([*rows[:5], ["pink", 900]]).tolist() == [*wanted, "high"]
-    assert list(classifier.component().signature.members) == ["x0", "x1", "x1_missing", "y"]
+    assert "\\x1_missing" in rtlil.convert(classifier.component())
     assert "module sorter" in classifier.verilog()
     assert classifier.circuit_.proven

@@ -94,10 +94,8 @@ def read_held_out(path: StrPath, layout: Layout) -> Examples:
     if roles is None:
         return _reordered(*_read_pla(source), layout.ports)
     needed = [roles.headings[number] for number in (*roles.attributes, roles.label)]
-    known = list(filter(None, needed))
-    sheet = read_sheet(source, headings=known, **layout.sheet_options or {})
-    is_usual = sheet.has_header == bool(known)
-    notes = [note for note in sheet.notes if not (is_usual and note.startswith("Line"))]
+    sheet = read_sheet(source, headings=set(needed) - {""}, **layout.sheet_options or {})
+    notes = list(sheet.notes)
     fields = _with_a_class(_paired(sheet, roles), roles, notes)
     return _examples(sheet.source, fields, layout.ports, roles, notes)
 

@@ -7,7 +7,7 @@ header by being unlike the rows below it.
 import csv
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -80,9 +80,9 @@ def read_sheet(
     no_header: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
-    headings: Sequence[str] = (),
+    headings: Collection[str] | None = None,
 ) -> Sheet:
-    """The columns that are not empty. A first row made of the known `headings` is a header."""
+    """The columns that are not empty. Given a like file's `headings`, a header must have most."""
     source = file if isinstance(file, Source) else Source.load(os.fspath(file))
     if decimal not in (None, *DECIMAL_MARKS):
         raise InputError(f"--decimal is {decimal!r}; give point or comma")
@@ -97,11 +97,12 @@ def read_sheet(
     if start is None:
         raise source.error("no row has two or more cells; separate them with commas or tabs")
     notes, (line, first) = [], head[start]
-    if header is None:
-        known = bool(headings) and set(headings) <= set(map(_heading, first))
-        header = known or _is_header(first, [cells for _, cells in head[start + 1 :]])
+    if header is None and headings is not None:
+        header = 2 * len(set(headings) & set(map(_heading, first))) > len(headings)
+    elif header is None:
+        header = _is_header(first, [cells for _, cells in head[start + 1 :]])
         taken = "the header (or give --no-header)" if header else "data (or give --header)"
-        notes += [] if known else [f"Line {line} is taken as {taken}."]
+        notes.append(f"Line {line} is taken as {taken}.")
     names = [_heading(cell) for cell in _fitted(first, width)] if header else [""] * width
     skipped = [number for number, _ in head[:start]]
     remaining = chain(head[start + header :], rows)
