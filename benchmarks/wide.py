@@ -1,10 +1,17 @@
-"""AND gates on the tables wider than 16 inputs, beside ABC given the same time.
+"""Wide tables beside ABC given the same time, and real decoders beside their usual FPGA flow.
 
-Usage: python benchmarks/wide.py DATA [--seconds 10] [--tables NAME ...] [--flows ours abc] [--redo]
+Usage: python benchmarks/wide.py DATA [--seconds 10] [--tables NAME ...] [--flows ...] [--redo]
 
-DATA holds mcnc/ and real/. ABC (yosys-abc) gets Espresso's cover, factored, and runs `&deepsyn`
-and `&rrr` side by side, so both flows have two cores. Rows are added to results/wide.csv as they
-are measured, and rows already there are kept: --redo measures ours again.
+DATA holds mcnc/ and real/. The flows are:
+
+    ours   AND gates, on the tables wider than 16 inputs
+    abc    the same from yosys-abc. It gets Espresso's cover, factored, and runs `&deepsyn` and
+           `&rrr` side by side, so both flows have two cores
+    lut4   LUTs at default settings, on the VeeR decoders
+    ice40  the same from Espresso's equations through `synth_ice40`
+
+Rows are added to results/wide.csv as they are measured, and rows already there are kept: --redo
+measures `ours` and `lut4` again.
 """
 
 import argparse
@@ -21,6 +28,7 @@ from statistics import geometric_mean
 import storage
 
 from semsynth.baselines.espresso import Espresso, NoCover
+from semsynth.baselines.usual_flow import usual_forms, vendor_usage
 from semsynth.spec.export import to_pla
 from semsynth.spec.read import read
 
@@ -29,15 +37,19 @@ COLUMNS = ("table", "flow", "limit_sec", "size", "depth", "seconds")
 DECODER = "veer-eh1-decode"
 
 
-def ours(path: Path, seconds: int) -> tuple[int, int]:
+def synthesised(path: Path, options: str) -> tuple[int, int]:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
-        options = f"--target aig --max-depth none --time {seconds} --jobs 2 --report".split()
-        command = [sys.executable, "-m", "semsynth", path, "-o", Path(folder, "top.aig")]
-        subprocess.run([*command, *options, report], capture_output=True, check=True)
+        command = [sys.executable, "-m", "semsynth", path, "-o", Path(folder, "top.v")]
+        command += *options.split(), "--jobs", "2", "--report", report
+        subprocess.run(command, capture_output=True, check=True)
         result = json.loads(report.read_text())
     assert result["proven"]
     return result["size"], result["depth"]
+
+
+def ours(path: Path, seconds: int) -> tuple[int, int]:
+    return synthesised(path, f"--target aig --max-depth none --time {seconds}")
 
 
 def abc(path: Path, seconds: int) -> tuple[int, int]:
@@ -58,6 +70,42 @@ def abc(path: Path, seconds: int) -> tuple[int, int]:
         return min(pool.map(search, (f"&deepsyn -T {seconds}", f"&rrr -Y 2 -T {seconds}")))
 
 
+def lut4(path: Path, seconds: int) -> tuple[int, int]:
+    return synthesised(path, "--target lut4")
+
+
+def ice40(path: Path, seconds: int) -> tuple[int, int]:
+    return vendor_usage(usual_forms(Espresso(read(path)).cover())["sop"], "usual", "ice40")
+
+
+FLOWS = {"ours": ours, "abc": abc, "lut4": lut4, "ice40": ice40}
+
+
+def compare(
+    paths: list[Path], flow: str, rival: str, seconds: int, options: argparse.Namespace
+) -> dict[str, float]:
+    """Measure what is wanted and missing. Returns the ratio of sizes wherever both are known."""
+    rows = {(it["table"], it["flow"], int(it["limit_sec"])): it for it in storage.load(RESULTS)}
+    ratios = {}
+    for path in paths:
+        sizes = {}
+        for name in (flow, rival):
+            key = path.stem, name, seconds
+            if name in options.flows and (key not in rows or (options.redo and name == flow)):
+                started = time.perf_counter()
+                values = *FLOWS[name](path, seconds), f"{time.perf_counter() - started:.1f}"
+                rows[key] = dict(zip(COLUMNS, (*key, *values), strict=True))
+                storage.save(RESULTS, [rows[key] for key in sorted(rows)])
+            if key in rows:
+                sizes[name] = int(rows[key]["size"])
+        cells = [f"{name} {size}" for name, size in sizes.items()]
+        if len(sizes) == 2:
+            ratios[path.stem] = sizes[flow] / sizes[rival]
+            cells.append(f"{ratios[path.stem]:.2f}")
+        print(path.stem, *cells, sep="\t", flush=True)
+    return ratios
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
@@ -67,30 +115,17 @@ def main() -> None:
     parser.add_argument("--redo", action="store_true")
     options = parser.parse_args()
 
-    paths = [*sorted(options.data.glob("mcnc/*.pla")), options.data / "real" / f"{DECODER}.pla"]
-    paths = [path for path in paths if not options.tables or path.stem in options.tables]
-    paths = [path for path in paths if read(path).num_inputs > 16]
-    rows = {
-        (row["table"], row["flow"], int(row["limit_sec"])): row for row in storage.load(RESULTS)
-    }
-    ratios = []
-    for path in paths:
-        for flow in options.flows:
-            key = path.stem, flow, options.seconds
-            if key not in rows or (options.redo and flow == "ours"):
-                started = time.perf_counter()
-                values = *FLOWS[flow](path, options.seconds), f"{time.perf_counter() - started:.1f}"
-                rows[key] = dict(zip(COLUMNS, (*key, *values), strict=True))
-                storage.save(RESULTS, [rows[key] for key in sorted(rows)])
-        sizes = {it: int(row["size"]) for it in FLOWS if (row := rows.get((path.stem, it, key[2])))}
-        print(path.stem, *(f"{flow} {size}" for flow, size in sizes.items()), sep="\t", flush=True)
-        if len(sizes) == len(FLOWS) and path.stem != DECODER:
-            ratios.append(sizes["ours"] / sizes["abc"])
+    def tables(*patterns: str) -> list[Path]:
+        paths = [path for pattern in patterns for path in sorted(options.data.glob(pattern))]
+        return [path for path in paths if not options.tables or path.stem in options.tables]
+
+    wide = [it for it in tables("mcnc/*.pla", f"real/{DECODER}.pla") if read(it).num_inputs > 16]
+    ratios = compare(wide, "ours", "abc", options.seconds, options)
+    ratios.pop(DECODER, None)
     if ratios:
-        print(f"ours / abc on {len(ratios)} MCNC tables: {geometric_mean(ratios):.3f}")
+        print(f"ours / abc on {len(ratios)} MCNC tables: {geometric_mean(ratios.values()):.3f}")
+    compare(tables("real/veer-*.pla"), "lut4", "ice40", 0, options)  # these have no time limit
 
-
-FLOWS = {"ours": ours, "abc": abc}
 
 if __name__ == "__main__":
     main()
