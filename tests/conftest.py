@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -22,3 +24,12 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the benchmark folder ../shared (or SEMSYNTH_SHARED)")
     return folder
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A user's working folder with a copy of examples/, and this Python's commands on the PATH."""
+    shutil.copytree(Path(__file__).parents[1] / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    return tmp_path

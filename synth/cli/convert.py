@@ -25,7 +25,9 @@ from semsynth.text import printable
 )
 @reading_options
 def convert(path: str, destinations: tuple[str, ...], reading: dict[str, Any]) -> None:
-    """Write a table as a PLA or as CSV, with the same ports and don't-cares.
+    """Write a table as a PLA or as CSV.
+
+    It keeps its ports and don't-cares.
 
     \b
     Examples:

@@ -41,10 +41,11 @@ class Monitor:
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
-        """Show a stage of the job, and note how long it takes."""
+        """Show a stage of the job, and add to the time that it has taken."""
         self.stage, self.done, started = stage[0].upper() + stage[1:], 0, time.perf_counter()
         yield
-        self.stage_seconds[stage] = time.perf_counter() - started
+        seconds = time.perf_counter() - started
+        self.stage_seconds[stage] = self.stage_seconds.get(stage, 0) + seconds
 
 
 def _change(points: list[tuple[float, int]], index: int) -> int:

@@ -1,7 +1,10 @@
 """A run as a page for people, and as a notebook's cell."""
 
+from pathlib import PurePath
+
 from semsynth import markup
 from semsynth.backends import svg
+from semsynth.backends.formats import SUFFIXES
 from semsynth.markup import Bar, Bars, Block, Chart, Code, Facts, Picture, Series
 from semsynth.report.record import Record
 from semsynth.report.summary import (
@@ -25,7 +28,7 @@ def page(record: Record) -> str:
         *record.extras.sections,
         *_over_time(record),
         *_schematic(record),
-        Facts("Proof", proof_rows(record)),
+        Facts("Proof and files", proof_rows(record)),
         _reproduction(record),
     ]
     stages = ", ".join(f"{stage} {it:.2f} s" for stage, it in record.stage_seconds.items())
@@ -57,6 +60,8 @@ def _beside_baselines(record: Record) -> list[Block]:
     # Canonical forms can be too large for a float.
     bars = [Bar(label, min(size, 2 * full) / full, text) for label, size, text in rows]
     note = "All are counted in two-input gates, with inverters free."
+    if max(sizes) > full:
+        note += " A bar that fades runs off the scale."
     return [Bars(title, [Bar("semsynth", ours / full, record.design.cost, True), *bars], note)]
 
 
@@ -84,7 +89,10 @@ def _schematic(record: Record) -> list[Block]:
 def _reproduction(record: Record) -> Code:
     design, options = record.design, record.options
     if design.command:
-        text, note = f"{design.command} -o {design.identifier}.v", "Run it in the input's folder. "
+        written = {PurePath(file.path).suffix.lower() for file in record.files}
+        suffix = next((it for it in SUFFIXES if it in written), ".v")
+        text = f"{design.command} -o {design.identifier}{suffix}"
+        note = "Run it in the input's folder. "
     else:
         chosen = [f"{key}={it!r}" for key, it in options.chosen().items() if it is not None]
         text, note = f"semsynth.synthesize({', '.join(['spec', *chosen])})", ""

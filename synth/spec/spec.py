@@ -1,5 +1,6 @@
 """A table as its author wrote it: named ports, and rows that may each cover many inputs."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -137,7 +138,7 @@ class Spec:
         from semsynth import markup
 
         names = (*self.inputs[:PREVIEW_PORTS], "→", *self.outputs[:PREVIEW_PORTS])
-        buses = [list(bits) for _, bits in groupby(names, lambda name: name.partition("[")[0])]
+        buses = [list(bits) for _, bits in groupby(names, lambda name: re.sub(r"\d+\]$", "", name))]
         rows = []
         for cube, word in zip(self.cubes[:PREVIEW_ROWS], self.values, strict=False):
             cells = iter(f"{spell(cube[:PREVIEW_PORTS])} {spell(word)}")
