@@ -20,6 +20,7 @@ from support import is_right, netlists, table_of
 import semsynth
 import semsynth.search
 from semsynth import backends
+from semsynth.backends import yosys
 from semsynth.backends.cells import RecordingPlatform
 from semsynth.cache import Cache, circuit_key, from_entry, source_digest, to_entry
 from semsynth.options import Options
@@ -207,3 +208,18 @@ def test_a_cache_that_cannot_be_written_does_not_fail_the_build(tmp_path, caplog
     result = semsynth.synthesize(SQUARES, cache=tmp_path / "file" / "cache", **QUICK)
     assert is_right(result.netlist, SQUARES.table)
     assert "semsynth cannot cache circuits" in caplog.text
+
+
+def test_yosys_gets_a_cache_of_its_own_if_the_usual_one_cannot_be_made(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    (stand_in := tmp_path / "child.py").write_text(
+        "import os, pathlib\n"
+        "pathlib.Path(os.environ['YOWASP_CACHE_DIR'], 'compiled').mkdir(parents=True)\n"
+        "pathlib.Path('finished.txt').touch()\n"
+    )
+    monkeypatch.delenv("YOSYS", raising=False)
+    monkeypatch.setattr(yosys, "_spares", {})
+    monkeypatch.setattr(yosys.yowasp_child, "__file__", str(stand_in))
+    monkeypatch.setenv("YOWASP_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    with yosys.run("", {}, None) as folder:
+        assert (folder / "compiled").is_dir()
