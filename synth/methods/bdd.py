@@ -5,6 +5,7 @@ about 10 ns each.
 """
 
 from collections.abc import Iterator
+from math import factorial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from semsynth.spec import Table
 WORK_PER_ROW, MIN_WORK, MAX_WORK = 800, 200_000, 6_000_000
 NODE_WORK = 200  # to build a node in Python
 LEVEL_WORK = 1500  # to set up a level
+WORK_PER_ORDER, FEW_ORDERS_WORK = 300, 30_000  # enough for a table with few orders to try
 NUM_STARTS = 3
 MAX_EXCESS = 1.3  # orders that cost more times the best do not catch up in annealing
 MAX_NODES = 10_000  # larger diagrams are too slow to anneal for variants to be worth building
@@ -36,6 +38,7 @@ def bdd_starts(table: Table, *, xor: bool) -> Iterator[Netlist]:
 
 def bdd_circuit(table: Table, *, xor: bool, work: int = 300_000) -> Netlist:
     """One circuit for a complete table; a small table takes a few milliseconds."""
+    work = min(work, FEW_ORDERS_WORK + WORK_PER_ORDER * factorial(table.num_inputs))
     return good_diagrams(table, xor=xor, work=work, limit=1)[0].netlist(xor=xor)
 
 
