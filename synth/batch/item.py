@@ -13,6 +13,7 @@ from semsynth.backends.output import Rendered
 from semsynth.batch.outcome import Outcome
 from semsynth.cache import Cache, Entry, circuit_key, digest, from_entry
 from semsynth.errors import InputError
+from semsynth.netlist import XOR
 from semsynth.options import Options
 from semsynth.result import Result
 from semsynth.spec import Spec
@@ -104,10 +105,11 @@ class Item:
         return outcome
 
 
-def _rank(result: Result) -> tuple[int, ...]:
+def _rank(result: Result) -> tuple[float, ...]:
     """The seed breaks ties, so that the order of arrival cannot matter."""
     levels = result.depth if result.options.max_depth == "min" else 0
-    return levels, result.size, result.depth, result.options.seed
+    surcharge = (result.options.xor_cost - 1) * int((result.netlist.tables == XOR).sum())
+    return levels, result.size + surcharge, result.depth, result.options.seed
 
 
 def _portable(spec: Spec) -> Spec:

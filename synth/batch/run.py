@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from semsynth.batch.outcome import BatchResult, Outcome
 from semsynth.batch.report import renderer
 from semsynth.batch.workers import cluster_workers, local_workers
 from semsynth.errors import InputError, SemsynthError
+from semsynth.options import check_number
 from semsynth.spec import Spec
 from semsynth.spec.read import read
 from semsynth.synthesis import keyword_options
@@ -45,8 +47,8 @@ def synthesize_batch(
     of `synthesize`. `watch` is shown the progress. A bad table is an outcome, and raises nothing.
     """
     started, checked = time.perf_counter(), keyword_options(options, without=("name", "start"))
-    if not (isinstance(seeds, int) and 1 <= seeds <= MAX_SEEDS):
-        raise InputError(f"--seeds is {seeds!r}; give a whole number from 1 to {MAX_SEEDS:,}")
+    check_number("seeds", seeds, Integral, 1, MAX_SEEDS)
+    seeds = int(seeds)
     replace(checked, seed=checked.seed + seeds - 1)  # the last seed must be valid too
     if scheduler and checked.jobs:
         raise InputError("--jobs counts local workers, but a cluster has its own; leave it out")

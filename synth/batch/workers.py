@@ -111,7 +111,10 @@ class _Processes(ThreadPoolExecutor):
                     stdout=subprocess.PIPE,
                     # Each core has a worker already, so BLAS needs no threads.
                     env=os.environ
-                    | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+                    | {
+                        "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+                        "OPENBLAS_NUM_THREADS": "1",
+                    },
                     start_new_session=True,  # Ctrl-C is for the batch alone
                 )
             return self._children[threading.get_ident()]
