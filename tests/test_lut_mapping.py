@@ -55,7 +55,7 @@ def test_each_polarity_of_an_output_takes_a_lut():
 
 @given(tables(max_inputs=9), pin_counts)
 def test_starts_are_right(table, num_pins):
-    starts = list(lut_starts(table, num_pins=num_pins))
+    starts = list(lut_starts(table, num_pins=num_pins, aim=0))
     assert starts and all(is_right(start, table) and fits_a_device(start) for start in starts)
 
 
@@ -65,6 +65,12 @@ def test_functional_decomposition_is_right_on_counters(modulus):
     functional = next(lut_starts(table, num_pins=4))
     assert is_right(functional, table)
     assert functional.size <= {2: 4, 3: 11, 5: 28}[modulus]
+
+
+def test_decoded_selects_take_three_inputs_in_two_levels():
+    table = random_table(10, 1)
+    *_, shannon, decoded = lut_starts(table, num_pins=4, aim=5)
+    assert (shannon.depth, decoded.depth) == (1 + 6, 1 + 4) and is_right(decoded, table)
 
 
 def test_a_four_way_choice_takes_two_lut4s():

@@ -22,7 +22,7 @@ MAPPED_GATES = 15_000  # in all, or else only the smallest start
 FLATTENING_WORK = 3e5  # for each gate
 FLATTENING_SHARE = 0.08  # of the budget, but within these numbers of gates:
 MIN_FLATTENED, MAX_FLATTENED = 500, 3000
-LEVELS_PER_SPARE = 6  # by default one level is spare, and one more for each of so many
+LEVELS_PER_SPARE = 4  # by default one level is spare, and one more for each of so many
 
 
 def synthesize_luts(
@@ -42,7 +42,8 @@ def synthesize_luts(
     """
     gate_starts = [start for start in given if start.num_pins == 2]
     starts = [start for start in given if start.num_pins > 2]
-    starts += lut_starts(table, num_pins=num_pins) if table else []
+    aim = {"default": None, "min": 0}[max_depth] if isinstance(max_depth, str) else max_depth
+    starts += lut_starts(table, num_pins=num_pins, aim=aim) if table else []
     starts += _mapped(gate_starts, num_pins, max_depth, budget, insist=max_depth != "default")
     bound = _bound(starts, max_depth)
     if budget.left:

@@ -3,28 +3,37 @@
 Shannon's decomposition puts the last few variables into LUTs, and selects among those with 4:1
 multiplexers. Functional decomposition (Ashenhurst, Curtis) works from the top instead: where the
 first variables lead to few distinct cofactors, LUTs encode which, and the code replaces them.
+Where levels are scarce, selects are decoded first, so that two levels of LUT4s make an 8:1 choice.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
 
 from semsynth.luts.builder import LutBuilder
 from semsynth.methods.bdd import good_diagrams
 from semsynth.methods.diagram import Diagram
-from semsynth.netlist import Netlist
+from semsynth.netlist import FALSE, Netlist
 from semsynth.netlist.truth import MUX, pin_tables
 from semsynth.spec import Table
 
 ORDERING_WORK = 1_000_000
+DECODED_SELECTS = 3
 
 
-def lut_starts(table: Table, *, num_pins: int) -> Iterator[Netlist]:
-    """Shannon's circuit for a complete table, and a functional decomposition if that is smaller."""
+def lut_starts(table: Table, *, num_pins: int, aim: int | None = None) -> Iterator[Netlist]:
+    """Shannon's circuit for a complete table, and a functional decomposition if that is smaller.
+
+    If Shannon's has more levels than the `aim`, a shallower circuit follows.
+    """
     builder = LutBuilder(table.num_inputs, num_pins)
     forms = Decomposer(table, builder)
     shannon, functional = forms.shannon(num_pins), forms.functional()
     if builder.cost(functional) < builder.cost(shannon):
         yield builder.finish(functional)
-    yield builder.finish(shannon)
+    yield (plain := builder.finish(shannon))
+    if num_pins == 4 and aim is not None and plain.depth > aim:
+        yield builder.finish(forms.decoded())
 
 
 class Decomposer:
@@ -47,6 +56,27 @@ class Decomposer:
         """The outputs, as multiplexers over LUTs of `leaf_pins` variables."""
         return [self._selected(0, root, leaf_pins) for root in self._diagram.roots]
 
+    def decoded(self) -> list[int]:
+        """The outputs in LUT4s, as sums of cofactors that are each ANDed with their condition."""
+
+        @cache
+        def literal(level: int, edge: int) -> int:
+            if edge & 1:
+                return literal(level, edge ^ 1) ^ 1
+            pins, edges, end = self._expanded(level, edge, 4, DECODED_SELECTS)
+            if end == len(self._variables):
+                return lut(pins, _table(edges))
+            products = [
+                (literal(end, child), lut(pins, _table([other == child for other in edges])))
+                for child in sorted(set(edges) - {0})
+            ]
+            flat = [*chain(*products), *[FALSE] * 14]
+            sums = [lut(flat[at : at + 4], _A & _B | _C & _D) for at in range(0, 16, 4)]
+            return lut(sums, _A | _B | _C | _D)
+
+        lut = self._builder.lut
+        return [literal(0, root) for root in self._diagram.roots]
+
     def functional(self) -> list[int]:
         """The outputs, each as a cascade of encoders for as long as codes are shorter."""
         return [self._encoded(root) for root in self._diagram.roots]
@@ -56,18 +86,27 @@ class Decomposer:
         nodes = self._diagram.levels[level]
         return [nodes[edge >> 1][side] ^ edge & 1 for side in (0, 1) for edge in edges]
 
+    def _expanded(
+        self, level: int, edge: int, leaf_pins: int, step: int
+    ) -> tuple[list[int], list[int], int]:
+        """Up to `step` variables that an edge depends on, or all if they fit a leaf.
+
+        Also returns the cofactor for each value of those, and the level of these cofactors.
+        """
+        end, support = len(self._variables), self._supports[level][edge >> 1]
+        used = [below for below in range(end) if support >> below & 1]
+        if len(used) > leaf_pins:
+            end = used[(len(used) - leaf_pins - 1) % step] + 1
+        edges = [edge]
+        for below in range(level, end):
+            edges = self._cofactors(below, edges)[: len(edges) << (below in used)]
+        return [self._variables[below] for below in used if below < end], edges, end
+
     def _selected(self, level: int, edge: int, leaf_pins: int) -> int:
         key = level, edge & ~1, leaf_pins
         if key not in self._built:
-            support = self._supports[level][edge >> 1]
-            used = [below for below in range(len(self._variables)) if support >> below & 1]
-            above_leaves = len(used) - leaf_pins
-            end = used[1 - above_leaves % 2] + 1 if above_leaves > 0 else len(self._variables)
-            edges = [edge & ~1]
-            for below in range(level, end):
-                edges = self._cofactors(below, edges)[: len(edges) << (below in used)]
-            pins = [self._variables[below] for below in used if below < end]
-            if above_leaves > 0:
+            pins, edges, end = self._expanded(level, edge & ~1, leaf_pins, 2)
+            if end < len(self._variables):
                 data = [self._selected(end, child, leaf_pins) for child in edges]
                 self._built[key] = self._mux(pins, data)
             else:

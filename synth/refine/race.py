@@ -25,6 +25,7 @@ MIN_STARTS = 4
 COLD, WARM, HOT = 1.1, 2.0, 7.0
 LARGE = 300  # gates: beyond, a circuit has no time to recover from heat, so WARM and HOT fade
 LUT_HEAT = 0.6  # LUT networks melt sooner than gates
+GATES_PER_LUT = 3  # in the time that a circuit takes to settle
 FROZEN = 0.45  # where every cooling ends
 MAX_SIZE_RATIO = 4  # a start this much larger than the smallest does not catch up
 DRIFT = 1.03  # a chain this close to the best keeps its own circuit
@@ -111,7 +112,7 @@ class _Race:
 
     def round(self, runners: list[_Runner], share: float) -> list[Chain]:
         """Anneal the runners, and copies of them in lanes that would stand idle."""
-        budget = self._budget.part(share, at_most=_patience(self.best.size))
+        budget = self._budget.part(share, at_most=_patience(self._as_gates(self.best.size)))
         copies = islice(cycle(runners), -len(runners) % budget.lanes)
         runners = runners + [_Runner(self.chain(it.chain.best), it.heat) for it in copies]
         work = budget.left
@@ -137,9 +138,12 @@ class _Race:
             )
         ]
 
+    def _as_gates(self, size: int) -> int:
+        return size * GATES_PER_LUT if self._is_luts else size
+
     def _cool(self, runner: _Runner, budget: Budget, work: float) -> None:
         chain, size = runner.chain, max(1, runner.chain.size)
-        num_coolings = math.ceil(work / _cooling_work(size))
+        num_coolings = math.ceil(work / _cooling_work(self._as_gates(size)))
         for _ in range(num_coolings):
             own = temperature(size, work / num_coolings) * (LUT_HEAT if self._is_luts else 1)
             heat = runner.heat ** min(1.0, LARGE / size)
