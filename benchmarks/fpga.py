@@ -7,11 +7,10 @@ results/fpga.csv as they are measured, and rows already there are kept: --redo m
 """
 
 import argparse
-import subprocess
+import os
 import sys
-import tempfile
-from collections.abc import Callable
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -19,7 +18,12 @@ import storage
 from fpga_tools import abc_usage, cell_area, placed
 
 from semsynth.baselines.usual_flow import usual_forms, vendor_usage
+from semsynth.errors import LimitError
 from semsynth.luts.devices import DEVICES
+from semsynth.options import Options
+from semsynth.refine.budget import Monitor
+from semsynth.result import Result
+from semsynth.search import search
 from semsynth.spec.read import read
 
 RESULTS = storage.FOLDER / "fpga.csv"
@@ -30,6 +34,7 @@ IWLS = [f"ex{number:02}" for number in range(0, 100, 5)]
 MCNC = """al2 alu4 b11 br2 clip dekoder ex1010 gary lin.rom m4 misex1 mytest newapla1 newcpla2
     newtpla1 pope.rom rd84 sex t3 test2""".split()  # noqa: SIM905
 PLACED = [*IWLS[::3], *MCNC[::3]]
+TUNED_ON = [*IWLS[::2], *MCNC[::2]]
 
 # For each part: our flow, the flow that it is held against, and the ratio of sizes aimed at.
 PARTS = {
@@ -43,6 +48,14 @@ PARTS = {
     "gates": ("ours gates ice40", "rom ice40", 0.75),
     "cells": ("ours gates cells", "rom cells", 0.75),
 }
+# For each of our flows: the circuit, and the tool that counts it.
+OURS = {f"ours {device}": (device, device) for device in DEVICES} | {
+    "ours placed": ("ice40", "placed"),
+    "ours at usual depth": ("depth", "ice40"),
+    "ours gates ice40": ("gates", "ice40"),
+    "ours gates cells": ("gates", "cells"),
+}
+TIMED = ("ice40", "depth", "xilinx")  # the circuits that get --time; others get the default effort
 
 Row = dict[str, float]
 Rows = dict[tuple[str, str], Row]
@@ -52,65 +65,76 @@ class Flows:
     """Every way of building one table. Each tool runs once for each distinct input."""
 
     def __init__(self, path: Path, rows: Rows, options: argparse.Namespace) -> None:
-        self.path, self.rows, self.options = path, rows, options
+        self.name, self.rows, self.options = path.stem, rows, options
         self.spec = read(path)
-        self.forms = usual_forms(self.spec)
-        self.ours, self.usage = cache(self._ours), cache(vendor_usage)
+        self.usage = cache(vendor_usage)
 
-    def row(self, flow: str) -> Row:
-        if (self.path.stem, flow) not in self.rows:
-            row = self.rows[self.path.stem, flow] = self._measures()[flow]()
-            if flow.startswith(("ours", "abc")):
-                row["seconds"] = self.options.time
-            print(self.path.stem, flow, row, file=sys.stderr)
-            save(self.rows, self.options.results)
-        return self.rows[self.path.stem, flow]
+    def measure(self, flows: list[str]) -> None:
+        """Add the missing rows. What is timed has the machine to itself, and the rest shares it."""
+        missing = [flow for flow in dict.fromkeys(flows) if (self.name, flow) not in self.rows]
+        builds: dict[str, list[str]] = {}
+        for flow in missing:
+            if flow in OURS:
+                builds.setdefault(OURS[flow][0], []).append(flow)
+            else:
+                self._record({flow: self._peer(flow)})
+        timed = {build: self._search(build) for build in builds if build in TIMED}
 
-    def _measures(self) -> dict[str, Callable[[], Row]]:
-        rom, liberty = self.forms["rom"], self.options.liberty
-        measures: dict[str, Callable[..., Row]] = {
-            "abc": lambda: _sized(*abc_usage(self.spec, self.options.time)),
-            "ours at usual depth": self._at_usual_depth,
-            "ours placed": lambda: self._placed(self.ours("--device", "ice40"), "ours"),
-            "usual placed": lambda: self._placed(self._best_form("ice40"), "usual"),
-            "ours gates ice40": lambda: self._luts(self.ours(), "ours", "ice40"),
-            "rom ice40": lambda: self._luts(rom, "usual", "ice40"),
-            "ours gates cells": lambda: {"size": cell_area(self.ours(), "ours", liberty)},
-            "rom cells": lambda: {"size": cell_area(rom, "usual", liberty)},
-        }
-        for name in DEVICES:
-            measures |= {
-                f"ours {name}": lambda d=name: self._luts(self.ours("--device", d), "ours", d),
-                f"usual {name}": lambda d=name: self._luts(self._best_form(d), "usual", d),
+        def counted(build: str) -> dict[str, Row]:
+            result = timed[build] if build in timed else self._search(build)
+            if result is None:  # the depth is not reached: the row has no levels, and no gain
+                return {builds[build][0]: {"size": self.rows[self.name, "usual ice40"]["size"]}}
+            text = result.prepare("ours.v")[0].text.decode()
+            seconds = {"seconds": self.options.time} if build in timed else {}
+            return {
+                flow: self._count(text, "ours", OURS[flow][1]) | seconds for flow in builds[build]
             }
-        return measures
 
-    def _ours(self, *arguments: str) -> str:
-        """The proven Verilog, or nothing if the command finds none within its limits."""
-        with tempfile.TemporaryDirectory() as folder:
-            target = Path(folder, "ours.v")
-            fixed = ["--name", "ours", "--time", str(self.options.time), "-o", target]
-            done = subprocess.run(["semsynth", self.path, *fixed, *arguments], capture_output=True)
-            if done.returncode == 3 and "--max-depth" in arguments:
-                return ""
-            if done.returncode:
-                sys.exit(done.stderr.decode())
-            return target.read_text()
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for rows in pool.map(counted, sorted(builds, key=timed.__contains__)):
+                self._record(rows)
 
-    def _at_usual_depth(self) -> Row:
-        """Where we do not reach that depth, the row has no levels and counts as no gain."""
-        usual = self.row("usual ice40")
-        text = self.ours("--device", "ice40", "--max-depth", f"{max(1, usual['levels']):g}")
-        return self._luts(text, "ours", "ice40") if text else {"size": usual["size"]}
+    def _record(self, rows: dict[str, Row]) -> None:
+        for flow, row in rows.items():
+            self.rows[self.name, flow] = row
+            print(self.name, flow, row, file=sys.stderr)
+        save(self.rows, self.options.results)
 
-    def _best_form(self, device: str) -> str:
-        return min(self.forms.values(), key=lambda text: self.usage(text, "usual", device))
+    def _search(self, build: str) -> Result | None:
+        """Not yet proven: `prepare` proves the text that is counted."""
+        choices: dict[str, object] = {"time": self.options.time} if build in TIMED else {"jobs": 1}
+        if build == "depth":
+            levels = int(self.rows[self.name, "usual ice40"]["levels"])
+            choices |= {"device": "ice40", "max_depth": max(1, levels)}
+        elif build in DEVICES:
+            choices["device"] = build
+        try:
+            return search(self.spec, Options(name="ours", **choices), Monitor())
+        except LimitError:
+            if build != "depth":
+                raise
+            return None
 
-    def _luts(self, text: str, top: str, device: str) -> Row:
-        return _sized(*self.usage(text, top, device))
+    def _peer(self, flow: str) -> Row:
+        if flow == "abc":
+            return _sized(*abc_usage(self.spec, self.options.time)) | {"seconds": self.options.time}
+        form, tool = flow.split()
+        if form == "rom":
+            return self._count(self._forms["rom"], "usual", tool)
+        device = tool if tool in DEVICES else "ice40"
+        best = min(self._forms.values(), key=lambda text: self.usage(text, "usual", device))
+        return self._count(best, "usual", tool)
 
-    def _placed(self, text: str, top: str) -> Row:
-        return dict(zip(("size", "mhz"), placed(text, top, self.spec), strict=True))
+    @cached_property
+    def _forms(self) -> dict[str, str]:
+        return usual_forms(self.spec)
+
+    def _count(self, text: str, top: str, tool: str) -> Row:
+        if tool == "placed":
+            return dict(zip(("size", "mhz"), placed(text, top, self.spec), strict=True))
+        if tool == "cells":
+            return {"size": cell_area(text, top, self.options.liberty)}
+        return _sized(*self.usage(text, top, tool))
 
 
 def _sized(luts: int, levels: int) -> Row:
@@ -143,6 +167,7 @@ def summary(part: str, pairs: dict[str, tuple[Row, Row]]) -> str:
     text = f"{ours} / {theirs}, {len(names)} tables: size {ratio('size', names)}"
     text += f" (IWLS {ratio('size', [name for name in names if name in IWLS])}"
     text += f", MCNC {ratio('size', [name for name in names if name in MCNC])}"
+    text += f", not tuned on {ratio('size', [name for name in names if name not in TUNED_ON])}"
     text += f", aim {aim})" if aim else ")"
     for key in ("levels", "mhz"):
         if measured := [name for name in names if key in pairs[name][1]]:
@@ -170,12 +195,14 @@ def main() -> None:
     pairs: dict[str, dict[str, tuple[Row, Row]]] = {part: {} for part in options.parts}
     for name in options.tables or IWLS + MCNC:
         path = options.data / "iwls2022" / f"{name}.truth"
+        is_placed = options.tables or name in PLACED
+        parts = {part: PARTS[part][:2] for part in options.parts if part != "speed" or is_placed}
+        for ours, _ in parts.values() if options.redo else ():
+            rows.pop((name, ours), None)
         flows = Flows(path if path.exists() else options.data / f"mcnc/{name}.pla", rows, options)
-        for part in options.parts if options.redo else ():
-            rows.pop((name, PARTS[part][0]), None)
-        for part in options.parts:
-            if part != "speed" or options.tables or name in PLACED:
-                pairs[part][name] = flows.row(PARTS[part][0]), flows.row(PARTS[part][1])
+        flows.measure([flow for pair in parts.values() for flow in pair])
+        for part, (ours, theirs) in parts.items():
+            pairs[part][name] = rows[name, ours], rows[name, theirs]
     for part in options.parts:
         print(summary(part, pairs[part]))
 
