@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -21,7 +22,11 @@ FIRST_ROWS = 64
 MAX_ROWS = 1 << 15
 MAX_GATES = 3000
 MAX_ROUNDS = 60
+# Over all rounds. A step is what a method does between two looks at `should_stop`: a generation or
+# a run of mutations, which takes about 6 ms, or for SDPS one node, which takes a twentieth of that.
+MAX_STEPS, MAX_SDPS_STEPS = 800, 16_000
 GROWTH = 0.5  # the most rows that one round adds, as a share of those so far
+ADVICE = "use --method auto"
 
 
 def sampled_starts(
@@ -35,36 +40,49 @@ def wide_method(
     name: str, spec: Spec, *, xor: bool, seed: int, should_stop: Callable[[], bool] = never
 ) -> Run:
     """One of `semantic.METHODS` on sampled rows, with counterexamples added until it is exact."""
-    run = partial(semantic.run, name, xor=xor, seed=seed, should_stop=should_stop)
+    run = partial(semantic.run, name, xor=xor, seed=seed)
     if examples := spec.examples:
-        return run(examples)
+        return run(examples, should_stop=should_stop)
+    max_steps, steps = MAX_SDPS_STEPS if name == "sdps" else MAX_STEPS, count(1)
+
+    def past_limit(limit: str) -> LimitError:
+        return LimitError(
+            f"{spec.source}: {name} found no exact circuit from sampled rows within its limit of "
+            f"{limit}; {ADVICE}"
+        )
+
+    def step() -> bool:
+        """Leaves the method at once: the circuit of a run cut short would be of no use."""
+        if should_stop():
+            raise LimitError(f"{spec.source}: {name} was stopped before it was exact; {ADVICE}")
+        if next(steps) > max_steps:
+            raise past_limit(f"{max_steps:,} steps")
+        return False
+
     rng = np.random.default_rng(seed)
     right = next(cover_starts(spec, xor=xor))
-    advice = "use --method auto"
     problem = wide_problem(spec, [right], xor=xor)
     if problem is None:
-        raise LimitError(f"{spec.source}: too large to check {name}'s circuits against; {advice}")
+        raise LimitError(f"{spec.source}: too large to check {name}'s circuits against; {ADVICE}")
     pool = Table(
         *problem.rows[:2], problem.rows.on | problem.rows.off, 64 * problem.rows.on.shape[1]
     )
     chosen = _rows(pool, np.arange(FIRST_ROWS))
     for _ in range(MAX_ROUNDS):
         inputs, on, care = chosen
-        found = run(Table.from_bits(on, care, inputs))
+        found = run(Table.from_bits(on, care, inputs), should_stop=step)
         more = _counterexamples(found.netlist, right, pool, problem, rng)
         if more is None:
             return found
         limit = max(FIRST_ROWS, int(GROWTH * inputs.shape[1]))
         chosen = [np.hstack([old, new[:, :limit]]) for old, new in zip(chosen, more, strict=True)]
-        too_large = chosen[0].shape[1] > MAX_ROWS or found.netlist.size > MAX_GATES
-        if should_stop():
-            raise LimitError(f"{spec.source}: {name} was stopped before it was exact; {advice}")
-        if too_large or not more[0].size:
-            break
-    raise LimitError(
-        f"{spec.source}: {name} found no exact circuit from {inputs.shape[1]:,} sampled rows "
-        f"(the limits are {MAX_ROWS:,} rows, {MAX_GATES:,} gates and {MAX_ROUNDS} rounds); {advice}"
-    )
+        if found.netlist.size > MAX_GATES:
+            raise past_limit(f"{MAX_GATES:,} gates")
+        if chosen[0].shape[1] > MAX_ROWS:
+            raise past_limit(f"{MAX_ROWS:,} rows")
+        if not more[0].size:
+            raise past_limit("work for one proof")
+    raise past_limit(f"{MAX_ROUNDS} rounds")
 
 
 def _counterexamples(

@@ -197,6 +197,15 @@ def test_the_papers_methods_stop_at_their_limit():
         wide_method("sdps", pairs_spec(65), xor=True, seed=0)
 
 
+@pytest.mark.parametrize("name", ["sgp+", "gp"])
+def test_a_papers_method_takes_no_step_past_its_limit(monkeypatch, name):
+    monkeypatch.setattr("semsynth.sampled.MAX_STEPS", 5)
+    looks = []
+    with pytest.raises(LimitError, match="within its limit of 5 steps; use --method auto"):
+        wide_method(name, random_pla(0), xor=True, seed=0, should_stop=lambda: looks.append(1))
+    assert len(looks) == 6
+
+
 @settings(max_examples=60)
 @given(specs(), st.booleans())
 def test_wide_starts_are_right(spec, xor):
