@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from semsynth.bits import Bits
 from semsynth.learn.forms.logistic import fit
 
-MAX_SIDES = 6
+BOX = [(4, 0.0)]  # sides, and the turn as a share of one side's angle
+POLYGONS = [*product(range(2, 5), (0, 0.25, 0.5)), (6, 0)]
 SHARPNESS = 4  # of a first guess, for each standard deviation of its points
 MIN_SPREAD = 1e-3
 BUMP_CENTRES = np.linspace(-1, 1, 9, dtype=np.float32)  # on each axis
@@ -51,27 +52,32 @@ class Shape:
 
 
 def rough_shape(points: NDArray, labels: Bits) -> Shape:
-    """The better of two shapes that need no first guess."""
-    conic = Shape("conic", True, _quadratic, np.zeros((1, 6)))
-    free = Shape("smooth shape", True, _bumps, np.zeros((1, 1 + len(BUMP_CENTRES) ** 2)))
-    return min(conic.fitted(points, labels), free.fitted(points, labels), key=lambda s: s.loss)
+    """Quickly: a conic, or a box or ring around either label, fitted to a few rows."""
+    return _screened(points, labels, BOX)[0]
 
 
 def best_shape(points: NDArray, labels: Bits) -> Shape:
     """Many guesses are fitted to a few rows, and the best of them to all."""
+    free = Shape("smooth shape", True, _bumps, np.zeros((1, 1 + len(BUMP_CENTRES) ** 2)))
+    finalists = [*_screened(points, labels, POLYGONS)[:NUM_REFINED], free]
+    return min((shape.fitted(points, labels) for shape in finalists), key=lambda s: s.loss)
+
+
+def _screened(points: NDArray, labels: Bits, polygons: list[tuple[int, float]]) -> list[Shape]:
     few = points[:, :SCREENED_ROWS], labels[:SCREENED_ROWS]
-    screened = sorted((s.fitted(*few) for s in _guesses(points, labels)), key=lambda s: s.loss)
-    finalists = [shape.fitted(points, labels) for shape in screened[:NUM_REFINED]]
-    return min(rough_shape(points, labels), *finalists, key=lambda shape: shape.loss)
+    return sorted(
+        (s.fitted(*few) for s in _guesses(points, labels, polygons)), key=lambda s: s.loss
+    )
 
 
-def _guesses(points: NDArray, labels: Bits) -> Iterator[Shape]:
-    """A half-plane, then regular polygons and a ring around each label's points."""
+def _guesses(points: NDArray, labels: Bits, polygons: list[tuple[int, float]]) -> Iterator[Shape]:
+    """A half-plane and a conic, then regular polygons and a ring around each label's points."""
     yield Shape("half-plane", True, _linear, np.zeros((1, 3)))
+    yield Shape("conic", True, _quadratic, np.zeros((1, 6)))
     for inside in False, True:
         own = points[:, labels == inside]
         centre, spread = own.mean(axis=1), max(float(own.std(axis=1).mean()), MIN_SPREAD)
-        for sides, turn in [*product(range(2, 5), (0, 0.25, 0.5)), (MAX_SIDES, 0)]:
+        for sides, turn in polygons:
             angles = 2 * np.pi * (np.arange(sides) + turn) / sides
             normals = np.stack([np.cos(angles), np.sin(angles)], axis=1) / spread
             weights = np.column_stack([1.5 + normals @ centre, -normals])

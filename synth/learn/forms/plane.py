@@ -16,6 +16,7 @@ from semsynth.learn.forms.sample import Sample, cells, explained, literal
 TOP_BITS = 3  # of each coordinate
 NUM_CANDIDATES = 9  # the most influential columns, among which they are sought
 BLURS = 0.5, 0.02  # the weight of a pixel's neighbour: for solid shapes, and for thin ones
+NUM_SHARPEST = 3  # unsigned guesses for each blur
 MIN_EXPLAINED = 0.25  # of the labels' variance, by the top bits
 STRIDES = 1, -1, 2, -2  # from one bit to the next, in columns that are not shuffled
 MAX_WORDS = 24  # given words that are tried in pairs
@@ -43,7 +44,9 @@ def guess_axes(sample: Sample) -> Iterator[Axes]:
         for stride in STRIDES
         if 0 <= top + (TOP_BITS - 1) * stride < sample.num_columns
     ]
-    if pairs := [(*x, *y) for x, y in combinations(runs, 2) if not {*x} & {*y}]:
+    if pairs := [
+        (*x, *y) for x, y in combinations(runs, 2) if x.step == y.step and not {*x} & {*y}
+    ]:
         guesses += _sharpest(sample, pairs, orders[:1])
     yield from ((list(x), list(y)) for x, y in dict.fromkeys(guesses))
 
@@ -51,16 +54,19 @@ def guess_axes(sample: Sample) -> Iterator[Axes]:
 def _sharpest(
     sample: Sample, subsets: list[tuple[int, ...]], orders: NDArray
 ) -> Iterator[tuple[tuple[int, ...], ...]]:
-    """The best subset of columns in its best order, for each signedness and blur."""
+    """The best few subsets of columns in their best orders, for each signedness and blur."""
     tables = [np.bincount(cells(sample.bits[[*s]]), sample.target, 4**TOP_BITS) for s in subsets]
     for signed in False, True:
         inverted = signed & (np.arange(2 * TOP_BITS) % TOP_BITS == 0)
         shown = (1 << orders) @ (all_rows(2 * TOP_BITS) ^ inverted[:, None])  # [order, pixel]
         pictures = np.array(tables, np.float32)[:, shown]
         for blur in BLURS:
-            subset, order = divmod(int(_contrast(pictures, blur).argmax()), len(orders))
-            literals = tuple(map(literal, np.take(subsets[subset], orders[order]), inverted))
-            yield tuple(sorted([literals[:TOP_BITS], literals[TOP_BITS:]]))
+            for best in np.argsort(-_contrast(pictures, blur).ravel())[
+                : 1 if signed else NUM_SHARPEST
+            ]:
+                subset, order = divmod(int(best), len(orders))
+                literals = tuple(map(literal, np.take(subsets[subset], orders[order]), inverted))
+                yield tuple(sorted([literals[:TOP_BITS], literals[TOP_BITS:]]))
 
 
 def _merits(sample: Sample, subsets: list[tuple[int, ...]]) -> NDArray:

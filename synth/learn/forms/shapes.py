@@ -33,10 +33,9 @@ def shape_forms(sample: Sample) -> Iterator[Form]:
     guesses = [(a, rough_shape(_points(sample, a), sample.labels)) for a in guess_axes(sample)]
     guesses.sort(key=lambda guess: guess[1].loss)
     refined = [
-        _refined(sample, axes, shape)
+        _refined(sample, axes)
         for axes, shape in guesses[:NUM_REFINED]
         if shape.loss <= CLOSE * guesses[0][1].loss
-        and sample.is_promising(_errors(sample, axes, shape) / COARSE)
     ]
     if not refined:
         return
@@ -70,10 +69,11 @@ def _errors(sample: Sample, axes: Axes, shape: Shape) -> int:
     return int((shape.labels(_points(sample, axes)) != sample.labels).sum())
 
 
-def _refined(sample: Sample, axes: Axes, shape: Shape) -> tuple[Axes, Shape]:
+def _refined(sample: Sample, axes: Axes) -> tuple[Axes, Shape]:
     """More bits tell shapes apart, and the right shape shows further bits."""
-    if sample.words:
-        return axes, best_shape(_points(sample, axes), sample.labels)
+    shape = best_shape(_points(sample, axes), sample.labels)
+    if sample.words or not sample.is_promising(_errors(sample, axes, shape) / COARSE):
+        return axes, shape
     axes, shape = _lengthened(sample, axes, shape)
     shape = best_shape(_points(sample, axes), sample.labels)
     return _lengthened(sample, *_reordered(sample, axes, shape))
