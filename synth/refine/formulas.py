@@ -16,7 +16,7 @@ from semsynth.methods.covers.cubes import Budget, members
 from semsynth.methods.covers.isop import isop
 from semsynth.netlist import FALSE, TRUE, Builder
 
-CACHE_SIZE = 1 << 16
+CACHE_SIZE = 1 << 13  # formulas recur close together; more would only swell a long batch
 NEVER = -1  # the level of a constant
 CONSTANT, SIGNAL, AND, OR, XOR, SUM, PRODUCT = range(7)
 
