@@ -65,5 +65,7 @@ def test_an_address_where_no_scheduler_listens(tmp_path, monkeypatch):
         address = "tcp://{}:{}".format(*reserved.getsockname())
         with pytest.raises(semsynth.InputError, match="no Dask scheduler answers here"):
             semsynth.synthesize_batch("a.pla", tmp_path, scheduler=address)
+        with pytest.raises(semsynth.InputError, match="no Dask scheduler answers here"):
+            semsynth.synthesize_batch("a.pla", tmp_path, scheduler=address + "x")
         with pytest.raises(semsynth.InputError, match="--jobs counts local workers"):
             semsynth.synthesize_batch("a.pla", tmp_path, scheduler=address, jobs=2)

@@ -37,16 +37,7 @@ def local_workers(count: int) -> Iterator[Workers]:
 
 @contextmanager
 def cluster_workers(address: str) -> Iterator[Workers]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'semsynth[cluster]'") from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"no Dask scheduler answers here ({error}); start one with `dask scheduler`", address
-        ) from None
+    client = _connected(address)
 
     def count() -> int:
         with suppress(OSError):
@@ -58,6 +49,28 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         yield Workers(client.get_executor(pure=False), count)
     finally:
         client.close()  # which cancels the tasks that are left
+
+
+def _connected(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'semsynth[cluster]'") from None
+
+    class Client(distributed.Client):
+        def start(self, **settings: Any) -> None:
+            try:
+                super().start(**settings)
+            except BaseException:
+                self.close()  # one that is left half started hangs at exit
+                raise
+
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(
+            f"no Dask scheduler answers here ({error}); start one with `dask scheduler`", address
+        ) from None
 
 
 class _Processes(ThreadPoolExecutor):
