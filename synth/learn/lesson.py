@@ -50,7 +50,7 @@ class Learned:
 
     model: Model
     front: tuple[Model, ...]
-    notes: tuple[str, ...] = ()  # what the user should know, such as which learners were left out
+    notes: tuple[str, ...] = ()  # what the user should know, such as that nothing was learnt
 
 
 def accuracy(netlist: Netlist, table: Table) -> float:

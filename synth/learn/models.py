@@ -22,7 +22,7 @@ MIN_SPLIT_ROWS = 40  # with fewer, no row can be spared
 # The work of --effort 1 grows with the square root of the rows and of the outputs, within bounds.
 USUAL_WORK, USUAL_ROWS = 2e10, 10_000
 WORK_BOUNDS = 4e9, 8e10
-RACE_SHARE = 0.7  # the rest is for refitting
+RACE_SHARE, REFIT_SHARE = 0.7, 0.4  # the most of the budget that each stage takes
 MAX_FRONT = 40  # models, if each has several outputs
 
 
@@ -72,6 +72,7 @@ def _auto(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> 
         Study(*pair, lambda part: whole([part]).size, lesson.words, options)
         for pair in _by_label(tables, lesson)
     ]
+    spare = budget.left * REFIT_SHARE if options.time is None else math.inf
     for study, part in _shares(studies, budget.part(RACE_SHARE if validate.num_rows else 1)):
         study.race(part, max_size)
 
@@ -80,11 +81,22 @@ def _auto(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> 
     chosen = {it: it.pool.choose(it.pool.within(limits[index])) for index, it in enumerate(studies)}
     refitted = [
         study.refitted(chosen[study], part, limit)
-        for (study, part), limit in zip(_shares(studies, budget), limits, strict=True)
+        for (study, part), limit in zip(
+            _shares(studies, budget.part(at_most=spare)), limits, strict=True
+        )
     ]
     best = replace(model(refitted), validate=model(list(chosen.values())).validate)
     stride = math.ceil(len(steps) / MAX_FRONT) if len(studies) > 1 else 1
-    return Learned(best, _front([model(step) for step in steps[::stride]], best))
+    front = _front([model(step) for step in steps[::stride]], best)
+    return Learned(best, front, _notes(best, front[-1], max_size))
+
+
+def _notes(chosen: Model, most_accurate: Model, max_size: float) -> tuple[str, ...]:
+    if most_accurate.netlist.size > max_size:
+        return ("A model that is larger than --max-size did better.",)
+    if chosen.kind == "constant" and chosen.train < 1:
+        return ("No model did clearly better than always giving the commonest answer.",)
+    return ()
 
 
 def _split(lesson: Lesson, seed: int) -> tuple[Table, Table]:

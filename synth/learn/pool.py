@@ -13,14 +13,16 @@ from enum import Enum, auto
 import numpy as np
 
 from semsynth.bits import Bits
-from semsynth.learn.tables import mistakes
+from semsynth.learn.tables import labels, mistakes
 from semsynth.netlist import Netlist
 from semsynth.spec import Table
 
 NOISE = 1.0  # standard errors of a paired difference, within which two candidates tie
+BEYOND_DOUBT = 3.0  # standard errors, which the luckiest of many candidates seldom gains
 SHAPE_BITS = 2  # for a gate's kind and place, besides the node that it brings in
 # A few parameters describe a form, so past the first few its gates count for little.
-FORM_GATES, FORM_DISCOUNT = 15, 0.03
+FORM_GATES, FORM_DISCOUNT = 8, 0.03
+VOTE_PRICE = 3e-6  # the accuracy that each gate of a vote must buy, as a vote can always grow
 
 
 class Origin(Enum):
@@ -42,9 +44,12 @@ class Candidate:
     def misses(self) -> int:
         return int(np.count_nonzero(self.missed))
 
-    def is_clearly_worse(self, other: "Candidate") -> bool:
+    def is_clearly_worse(self, other: "Candidate", noise: float = NOISE) -> bool:
         disputed = np.count_nonzero(self.missed ^ other.missed)
-        return self.misses - other.misses > NOISE * math.sqrt(disputed)
+        margin = noise * math.sqrt(disputed)
+        if other.origin is Origin.VOTE:
+            margin += VOTE_PRICE * max(0, other.size - self.size) * len(self.missed)
+        return self.misses - other.misses > margin
 
 
 class Pool:
@@ -54,11 +59,17 @@ class Pool:
         self, train: Table, validate: Table, size_of: Callable[[Netlist], int], thrift: float = 1.0
     ) -> None:
         self.train, self.validate, self.size_of, self.thrift = train, validate, size_of, thrift
+        self.classes = np.unique(labels(train))
+        self._num_rows = train.num_rows + validate.num_rows
         self.candidates: list[Candidate] = []
 
     def add(self, netlist: Netlist, kind: str, origin: Origin = Origin.FREE) -> Candidate:
         missed = mistakes(netlist, self.validate)
-        errors = int(mistakes(netlist, self.train).sum() + missed.sum())
+        misses = int(missed.sum())
+        errors = int(mistakes(netlist, self.train).sum()) + misses
+        expected = errors * len(missed) / max(1, self._num_rows)
+        if origin is Origin.FORM and misses > expected + BEYOND_DOUBT * math.sqrt(expected):
+            origin = Origin.FREE  # it has learnt its rows by heart, so it has many parameters
         self.candidates.append(
             Candidate(netlist, kind, origin, self.size_of(netlist), errors, missed)
         )
@@ -72,6 +83,9 @@ class Pool:
 
     def choose(self, among: list[Candidate]) -> Candidate:
         best = min(among, key=lambda it: (it.misses, it.size))
+        shortest = self.shortest(among)
+        if not shortest.size and not shortest.is_clearly_worse(best, BEYOND_DOUBT):
+            return shortest  # nothing was learnt
         return self.shortest(it for it in among if not it.is_clearly_worse(best))
 
     def shortest(self, among: Iterable[Candidate], thrift: float | None = None) -> Candidate:
@@ -79,18 +93,17 @@ class Pool:
 
     def description(self, candidate: Candidate, thrift: float | None = None) -> float:
         """In bits."""
-        netlist, num_rows = candidate.netlist, self.train.num_rows + self.validate.num_rows
+        netlist = candidate.netlist
         gates: float = netlist.size
         if candidate.origin is Origin.FORM:
             gates = min(gates, FORM_GATES + FORM_DISCOUNT * gates)
         gates *= thrift or self.thrift
-        return gates * _gate_bits(netlist) + _error_bits(candidate.errors, num_rows)
+        return gates * _gate_bits(netlist) + self._error_bits(candidate.errors)
 
     def fair_price(self, candidate: Candidate) -> float:
         """How many more wrong rows take as many bits to describe as one more gate."""
-        errors, num_rows = candidate.errors, self.train.num_rows + self.validate.num_rows
-        row_bits = _error_bits(errors + 1, num_rows) - _error_bits(errors, num_rows)
-        return self.thrift * _gate_bits(candidate.netlist) / row_bits
+        row_bits = self._error_bits(candidate.errors + 1) - self._error_bits(candidate.errors)
+        return self.thrift * _gate_bits(candidate.netlist) / max(1, row_bits)
 
     def loss(self, candidate: Candidate) -> int:
         """Wrong validation rows, or if there are none to judge by, wrong training rows."""
@@ -104,13 +117,13 @@ class Pool:
                 front.append(candidate)
         return front
 
+    def _error_bits(self, errors: int) -> float:
+        """To say how many rows are wrong, which, and what their classes are."""
+        rows, other_classes = self._num_rows, max(1, len(self.classes) - 1)
+        few = min(errors, rows * other_classes // (other_classes + 1))  # more is worse than chance
+        ways = math.lgamma(rows + 1) - math.lgamma(few + 1) - math.lgamma(rows - few + 1)
+        return 2 * math.log2(1 + errors) + ways / math.log(2) + few * math.log2(other_classes)
+
 
 def _gate_bits(netlist: Netlist) -> float:
     return math.log2(netlist.first_gate + netlist.size) + SHAPE_BITS
-
-
-def _error_bits(errors: int, num_rows: int) -> float:
-    """To say how many rows are wrong, and which. Past a third, each one more costs a bit."""
-    few = min(errors, num_rows // 3)
-    ways = math.lgamma(num_rows + 1) - math.lgamma(few + 1) - math.lgamma(num_rows - few + 1)
-    return 2 * math.log2(1 + errors) + ways / math.log(2) + errors - few

@@ -10,7 +10,7 @@ from semsynth.learn.attempts import Search
 from semsynth.learn.forms import find_forms
 from semsynth.learn.lesson import Groups
 from semsynth.learn.pool import Candidate, Origin, Pool
-from semsynth.learn.tables import joined, labels, outputs_of, take
+from semsynth.learn.tables import joined, outputs_of, take
 from semsynth.learn.trees import grow_tree
 from semsynth.learn.votes import Panel, Vote
 from semsynth.netlist import Builder, Netlist
@@ -21,7 +21,7 @@ from semsynth.spec import Table
 MAX_SPLITS = 256  # of a plain tree, and four more for each class
 # Each stage's share of the budget that is left.
 HEAT_SHARE, VOTE_SHARE, FINAL_SHARE, FRONT_SHARE = 0.15, 0.8, 0.92, 0.5
-PATIENCE = 0.3  # of the budget
+PATIENCE = 0.3  # of the budget: so much work without progress ends a search that is not timed
 CONVINCING_ROWS = 500  # for validation: on fewer, a form may win by chance
 MAX_VOTERS = 255  # for each class
 TRIED_VOTERS = 7  # so many are always tried, and more only while they are nearly the best
@@ -45,7 +45,6 @@ class Study:
         self.pool = Pool(train, validate, size_of, 1 if validate.num_rows else UNVALIDATED_THRIFT)
         self._words, self._options = words, options
         self._rng = np.random.default_rng(options.seed)
-        self._classes = np.unique(labels(train))
         self._panels: dict[Candidate, Panel] = {}
 
     def race(self, budget: Budget, max_size: float) -> None:
@@ -53,7 +52,7 @@ class Study:
         pool, monitor = self.pool, budget.monitor
         monitor.stage = "Growing trees"
         self._grow_trees(budget)
-        if len(self._classes) < 2 or not self._options.effort:
+        if len(self.pool.classes) < 2 or not self._options.effort:
             return
         monitor.stage = "Looking for known forms"
         self._find_forms(budget.part(0.5), max_size)
@@ -103,7 +102,7 @@ class Study:
 
     def _grow_trees(self, budget: Budget) -> None:
         splits = 0
-        while splits <= MAX_SPLITS + 4 * len(self._classes):
+        while splits <= MAX_SPLITS + 4 * len(self.pool.classes):
             tree = grow_tree(self.pool.train, splits, self._rng)
             added = self.pool.add(tree, "decision tree" if splits else "constant")
             if added.errors == added.misses or budget.is_over():
@@ -169,10 +168,10 @@ class Study:
         return next(enough, THRIFTS[-1])
 
     def _patience(self, budget: Budget) -> float:
-        return PATIENCE * budget.left
+        return budget.left * (PATIENCE if self._options.time is None else 1)
 
     def _search(self, pool: Pool, max_size: float) -> Search:
         return Search(pool, self._options.xor, max_size, self._rng)
 
     def _vote(self, table: Table) -> Vote:
-        return Vote(table, self._classes, self._options.xor, self._rng)
+        return Vote(table, self.pool.classes, self._options.xor, self._rng)
