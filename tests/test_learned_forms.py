@@ -157,7 +157,8 @@ def test_odd_tables_give_repeatable_circuits_that_beat_a_constant(seed, width, n
 EXPECTED = {
     "sum": operator.add,
     "difference": operator.sub,
-    "signed comparison": operator.lt,
+    "signed sum": lambda a, b: a + b < 0,
+    "signed difference": operator.lt,
     "equality": operator.eq,
     "range": lambda a, b, c: a <= b < c,
     "product": operator.mul,

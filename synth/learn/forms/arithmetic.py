@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import Bits, pack
+from semsynth.learn.forms.front import GAIN
 from semsynth.learn.forms.layouts import Layout, guess_layouts
 from semsynth.learn.forms.operations import OPERATIONS, Operation
 from semsynth.learn.forms.sample import MAX_RUN, Form, Sample, literal
@@ -22,6 +23,7 @@ CHECKED_ROWS = 1_024
 NUM_CHECKED = 8  # for each operation
 MAX_SCREENED_ERRORS = 0.3  # the share at which a guess is not worth checking
 CLOSE = 1.1  # matches whose errors are within this factor of the fewest are built
+PATIENCE = 3  # precisions without a gain, after which the remaining errors are not of precision
 FINE_STEPS = 12  # precisions up to this are all built, and then they rise by half
 
 
@@ -128,7 +130,7 @@ def _circuits(sample: Sample, match: Match) -> Iterator[Form]:
     widest = max(map(len, operands))
     is_flag = operation.compares and place == operation.width(*map(len, operands)) - 1
     kind = "comparison" if is_flag else f"bit {place} of a {operation.name}"
-    precision = 1
+    precision, errors = 1, [np.inf] * PATIENCE
     while True:
         builder = sample.builder()
         output = operation.circuit(builder, place, precision, *operands)
@@ -136,6 +138,8 @@ def _circuits(sample: Sample, match: Match) -> Iterator[Form]:
         if circuit.size > sample.max_size:
             return
         yield kind, circuit
-        if precision >= max(place + 1, widest) or not sample.errors(circuit):
+        errors.append(sample.errors(circuit))
+        is_stalled = sample.is_promising(errors[-1]) and errors[-1] > GAIN * errors[-1 - PATIENCE]
+        if precision >= max(place + 1, widest) or not errors[-1] or is_stalled:
             return
         precision += 1 if precision < FINE_STEPS else precision // 2

@@ -51,16 +51,17 @@ def _sum_bit(builder: Builder, place: int, precision: int, a: Word, b: Word, sig
     return builder.xor(builder.xor(a[place], b[place]), carry)
 
 
-def _less(builder: Builder, _: int, precision: int, a: Word, b: Word, signed: bool = False) -> int:
+def _signed_sign(builder: Builder, _: int, precision: int, a: Word, b: Word, sign: int = 0) -> int:
+    """Whether a + b, or with `sign` a - b, is negative. An inverted top bit makes each unsigned."""
     width = max(len(a), len(b))
-    a, b = _padded(a, width, signed), _padded(b, width, signed)
-    a[-1] ^= signed
-    b[-1] ^= signed
-    return _sum_bit(builder, width, precision, a, b, sign=1)
+    a, b = ([*_padded(word, width, signed=True)[:-1], word[-1] ^ 1] for word in (a, b))
+    return _sum_bit(builder, width, precision, a, b, sign) ^ sign ^ 1
 
 
 def _between(builder: Builder, _: int, precision: int, a: Word, b: Word, c: Word) -> int:
-    return builder.and_(_less(builder, 0, precision, b, a) ^ 1, _less(builder, 0, precision, b, c))
+    width = max(len(a), len(b), len(c))
+    below, within = (_sum_bit(builder, width, precision, b, bound, sign=1) for bound in (a, c))
+    return builder.and_(below ^ 1, within)
 
 
 def _equal(builder: Builder, _: int, precision: int, a: Word, b: Word) -> int:
@@ -190,8 +191,8 @@ def _with_carry(a: NDArray, b: NDArray) -> NDArray:
     return np.maximum(a, b) + 1
 
 
-def _is_less(a: NDArray, b: NDArray) -> NDArray:
-    return a - b >> 63 if a.dtype != object else a < b
+def _is_negative(values: NDArray) -> NDArray:
+    return values < 0 if values.dtype == object else values >> 63
 
 
 ALONE, COMMUTING, ORDERED, IN_ORDER = [[0]], [[0, 1]], [[0, 1], [1, 0]], [[0, 1, 2]]
@@ -203,10 +204,19 @@ OPERATIONS = [
         "difference", np.subtract, _with_carry, partial(_sum_bit, sign=1), ORDERED, compares=True
     ),
     Operation(
-        "signed comparison",
-        _is_less,
+        "signed sum",
+        lambda a, b: _is_negative(a + b),
         _flag,
-        partial(_less, signed=True),
+        _signed_sign,
+        COMMUTING,
+        signed=True,
+        compares=True,
+    ),
+    Operation(
+        "signed difference",
+        lambda a, b: _is_negative(a - b),
+        _flag,
+        partial(_signed_sign, sign=1),
         ORDERED,
         signed=True,
         compares=True,
@@ -217,12 +227,7 @@ OPERATIONS = [
     ),
     *(
         Operation(
-            name,
-            np.multiply,
-            np.add,
-            partial(_product_bit, signed=signed),
-            COMMUTING,
-            signed,
+            name, np.multiply, np.add, partial(_product_bit, signed=signed), COMMUTING, signed
         )
         for name, signed in [("product", False), ("signed product", True)]
     ),
@@ -235,13 +240,7 @@ OPERATIONS = [
     ),
     Operation("quotient", _quotient, lambda a, b: a, _quotient_bit, ORDERED),
     Operation("remainder", _remainder, np.minimum, _remainder_bit, ORDERED),
-    Operation(
-        "square",
-        np.square,
-        lambda a: 2 * a,
-        _square_bit,
-        ALONE,
-    ),
+    Operation("square", np.square, lambda a: 2 * a, _square_bit, ALONE),
     Operation("square root", _root, lambda a: (a + 1) // 2, _root_bit, ALONE),
     Operation(
         "sum of three",
