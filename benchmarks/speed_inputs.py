@@ -17,7 +17,7 @@ class Size:
     num_tables: int
 
 
-SIZES = {"small": Size(4, 300, 4, 8), "large": Size(6, 5000, 24, 100)}
+SIZES = {"small": Size(4, 300, 4, 8), "large": Size(6, 5000, 24, 60)}
 
 
 def write_inputs(folder: Path, size: Size) -> None:
