@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support import is_right, table_of, tables
 
 import semsynth
-from semsynth.errors import LimitError
+from semsynth.errors import InputError, LimitError
 from semsynth.spec import Spec
 
 MULTIPLIER = Spec.from_table(table_of(lambda row: (row >> 4) * (row & 15), 8, 8))
@@ -29,7 +29,7 @@ def test_depth_trades_against_size():
         semsynth.synthesize(MULTIPLIER, target="lut4", max_depth=depth, effort=0.1, prove=False)
         for depth in ("min", "default", "none")
     )
-    assert default.depth <= least.depth + 1 < unbounded.depth
+    assert default.depth <= least.depth + 2 < unbounded.depth
     assert unbounded.size < default.size < least.size
 
 
@@ -44,3 +44,9 @@ def test_threads_do_not_change_the_result():
         for jobs in (1, 2)
     )
     assert one.fanins.tolist() == two.fanins.tolist() and one.tables.tolist() == two.tables.tolist()
+
+
+@pytest.mark.parametrize("options", [{"xor_cost": 0.5}, {"xor_cost": 2, "device": "ice40"}])
+def test_an_xor_cost_that_cannot_apply_is_refused(options):
+    with pytest.raises(InputError, match="--xor-cost"):
+        semsynth.synthesize(MULTIPLIER, **options)

@@ -103,7 +103,7 @@ class LutBuilder:
     def _needed(self, outputs: set[int]) -> dict[int, Lut]:
         """The LUTs to place, by literal. A second polarity is a copy, or a tree's inverter."""
         reached = {literal & ~1 for literal in outputs}
-        needed = {}
+        needed: dict[int, Lut] = {}
         for literal, (pins, table) in reversed(self._luts.items()):
             if literal in reached:
                 reached.update(pins)

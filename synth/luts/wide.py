@@ -18,12 +18,12 @@ MAX_COLLAPSED_LUTS = 5000  # a LUT's cones take up to a millisecond
 def with_wide_muxes(
     netlist: Netlist, table: Table | None, device: Device, max_depth: int | None
 ) -> Netlist:
-    """The tidy netlist, or one that takes fewer of the device's LUTs. `table` gives more forms."""
+    """The netlist, or one that takes fewer of the device's LUTs. `table` gives more forms."""
     builder = LutBuilder(netlist.num_inputs, device.num_pins)
     given = builder.include(netlist)
-    forms = []
+    forms: list[list[int]] = []
     if netlist.size <= MAX_COLLAPSED_LUTS:
-        cones = Cones(netlist, builder, len(device.muxes))
+        cones = Cones(builder.finish(given), builder, len(device.muxes))
         forms += cones.collapsed(), cones.roms()
     if table:
         decomposer = Decomposer(table, builder)
@@ -44,4 +44,5 @@ def with_wide_muxes(
         return outputs
 
     mixes = sorted([*forms, *map(improved, forms)], key=builder.cost)
-    return builder.finish(next(filter(is_early, mixes), given))
+    best = next(filter(is_early, mixes), given)
+    return builder.finish(best)
