@@ -9,7 +9,7 @@ import numpy as np
 from semsynth.errors import LimitError
 from semsynth.learn.assembly import assembled, over_features
 from semsynth.learn.lesson import Learned, Lesson, Model, accuracy
-from semsynth.learn.pool import Candidate, Pool
+from semsynth.learn.pool import CONSTANT, Candidate, Pool
 from semsynth.learn.study import Study
 from semsynth.learn.tables import labelled, labels, outputs_of, take
 from semsynth.netlist import Netlist
@@ -21,7 +21,7 @@ VALIDATION_SHARE = 0.2
 MIN_SPLIT_ROWS = 40  # with fewer, no row can be spared
 # The work of --effort 1 grows with the square root of the rows and of the outputs, within bounds.
 USUAL_WORK, USUAL_ROWS = 2e10, 10_000
-WORK_BOUNDS = 4e9, 8e10
+WORK_BOUNDS = 4e9, 5e10
 RACE_SHARE, REFIT_SHARE = 0.7, 0.4  # the most of the budget that each stage takes
 MAX_FRONT = 40  # models, if each has several outputs
 
@@ -94,7 +94,7 @@ def _auto(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> 
 def _notes(chosen: Model, most_accurate: Model, max_size: float) -> tuple[str, ...]:
     if most_accurate.netlist.size > max_size:
         return ("A model that is larger than --max-size did better.",)
-    if chosen.kind == "constant" and chosen.train < 1:
+    if chosen.kind == CONSTANT and chosen.train < 1:
         return ("No model did clearly better than always giving the commonest answer.",)
     return ()
 

@@ -14,9 +14,10 @@ import numpy as np
 
 from semsynth.bits import Bits
 from semsynth.learn.tables import labels, mistakes
-from semsynth.netlist import Netlist
+from semsynth.netlist import TRUE, Netlist
 from semsynth.spec import Table
 
+CONSTANT = "constant"  # as a kind
 NOISE = 1.0  # standard errors of a paired difference, within which two candidates tie
 BEYOND_DOUBT = 3.0  # standard errors, which the luckiest of many candidates seldom gains
 SHAPE_BITS = 2  # for a gate's kind and place, besides the node that it brings in
@@ -64,6 +65,7 @@ class Pool:
         self.candidates: list[Candidate] = []
 
     def add(self, netlist: Netlist, kind: str, origin: Origin = Origin.FREE) -> Candidate:
+        kind = kind if netlist.outputs.max() > TRUE else CONSTANT
         missed = mistakes(netlist, self.validate)
         misses = int(missed.sum())
         errors = int(mistakes(netlist, self.train).sum()) + misses
@@ -84,8 +86,8 @@ class Pool:
     def choose(self, among: list[Candidate]) -> Candidate:
         best = min(among, key=lambda it: (it.misses, it.size))
         shortest = self.shortest(among)
-        if not shortest.size and not shortest.is_clearly_worse(best, BEYOND_DOUBT):
-            return shortest  # nothing was learnt
+        if shortest.kind == CONSTANT and not shortest.is_clearly_worse(best, BEYOND_DOUBT):
+            return shortest
         return self.shortest(it for it in among if not it.is_clearly_worse(best))
 
     def shortest(self, among: Iterable[Candidate], thrift: float | None = None) -> Candidate:
@@ -94,7 +96,7 @@ class Pool:
     def description(self, candidate: Candidate, thrift: float | None = None) -> float:
         """In bits."""
         netlist = candidate.netlist
-        gates: float = netlist.size
+        gates: float = netlist.size + (candidate.kind != CONSTANT)  # a wire must be named too
         if candidate.origin is Origin.FORM:
             gates = min(gates, FORM_GATES + FORM_DISCOUNT * gates)
         gates *= thrift or self.thrift

@@ -104,7 +104,7 @@ class Study:
         splits = 0
         while splits <= MAX_SPLITS + 4 * len(self.pool.classes):
             tree = grow_tree(self.pool.train, splits, self._rng)
-            added = self.pool.add(tree, "decision tree" if splits else "constant")
+            added = self.pool.add(tree, "decision tree")
             if added.errors == added.misses or budget.is_over():
                 return
             splits = max(splits + 1, 2 * splits)
