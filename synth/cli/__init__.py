@@ -1,5 +1,7 @@
 """The `semsynth` command. Without a subcommand's name it runs the main job."""
 
+import atexit
+import gc
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +13,7 @@ from semsynth.errors import InputError, SemsynthError
 from semsynth.text import printable_lines
 
 SUBCOMMANDS = ("batch", "check", "compare", "convert", "fit", "info", "learn", "sweep")
+ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 class Failure(click.ClickException):
@@ -21,6 +24,12 @@ class Failure(click.ClickException):
 
 class _Commands(click.Group):
     """A group whose own arguments and help are those of the main job, which gets it as `obj`."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """The process's entry. Sweeping numba's many objects for cycles would cost 0.3 s a run."""
+        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(SUBCOMMANDS)

@@ -62,8 +62,9 @@ class Job:
                     sizes = running.result(0)
         result.stage_seconds = self.monitor.stage_seconds
         record = result.record(sizes, files)
-        pages = {path: reports.render(record, path) for path in self._reports}
-        backends.write_atomically({**backends.for_disk(files), **pages})
+        contents = backends.for_disk(files)
+        contents.update((path, reports.render(record, path)) for path in self._reports)
+        backends.write_atomically(contents)
         printed = [file.text for file in files if file.path == "-"]
         click.echo(b"".join(printed), nl=False)
         click.echo(reports.summary(record), err=bool(printed))
