@@ -1,6 +1,7 @@
 """What the experiments share: runs that are made once, and Markdown tables."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from statistics import mean
 
 from matplotlib.figure import Figure
@@ -14,10 +15,11 @@ AND_GATES = Options(target="aig")  # with free inverters, the gates that the the
 
 
 class Lab:
-    """Makes the runs, and keeps them and the plots for writing out."""
+    """Makes the runs, and keeps them, other rows and the plots for writing out."""
 
-    def __init__(self, seeds: range) -> None:
-        self.seeds = seeds
+    def __init__(self, seeds: range, data: Path) -> None:
+        self.seeds, self.data = seeds, data
+        self.rows: dict[str, list[dict[str, object]]] = {}
         self.plots: dict[str, Figure] = {}
         self._entries: dict[tuple[str, str], Entry] = {}
         self._warm: set[str] = set()

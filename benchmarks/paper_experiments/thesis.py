@@ -27,7 +27,7 @@ TIMES = {"train_seconds": "training", "eval_seconds": "evaluation"}
 ANNEALING_WORK = 5e7
 
 
-def _shown(measure: str, value: float) -> str:
+def shown(measure: str, value: float) -> str:
     if measure == "accuracy":
         return f"{value:.3f}"
     if measure in TIMES:
@@ -47,7 +47,7 @@ def _cell(lab: Lab, problem: str, method: str, measure: str) -> str:
     if row := PUBLISHED.get((problem, method, measure)):
         pairs.append((float(row["mean"]), float(row["deviation"] or 0)))
     texts = [
-        _shown(measure, mean) + (f" ± {_shown(measure, deviation)}" if deviation else "")
+        shown(measure, mean) + (f" ± {shown(measure, deviation)}" if deviation else "")
         for mean, deviation in pairs
     ]
     return texts[0] + "".join(f" ({text})" for text in texts[1:])
@@ -120,7 +120,7 @@ def evaluation_time(lab: Lab) -> str:
 
 def twelve_inputs(lab: Lab) -> str:
     rows = [
-        [name, METHODS[method], *(_shown(m, lab.mean(name, method, m, runs=1)) for m in measures)]
+        [name, METHODS[method], *(shown(m, lab.mean(name, method, m, runs=1)) for m in measures)]
         for measures in [("accuracy", "nodes", "train_seconds")]
         for name in ("parity12", "comp12", "random12")
         for method in ("sgp+", "sdps")
