@@ -20,10 +20,10 @@ def polynomial(samples: Reals, terms: int) -> Basis:
 
 
 def fourier(samples: Reals, terms: int) -> Basis:
-    """1, cos, sin, ... with a period of twice the interval, so that its ends need not meet."""
+    """1, sin, cos, ... with a period of twice the interval, so that its ends need not meet."""
     index = np.arange(terms)
-    harmonics, is_sine = (index + 1) // 2, (index > 0) & (index % 2 == 0)
-    return lambda places: np.cos(np.pi * (np.outer(places, harmonics) - is_sine / 2))
+    harmonics, is_sine = (index + 1) // 2, index % 2
+    return lambda places: np.cos(np.pi * (np.outer(places - 0.5, harmonics) - is_sine / 2))
 
 
 def radial(samples: Reals, terms: int, rounding: float = 1) -> Basis:

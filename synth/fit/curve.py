@@ -25,17 +25,18 @@ FOLDS = 10
 GROUPS = 256  # many samples are averaged, between cuts into so many equal widths and equal counts
 PROBES = 401  # places at which a candidate is looked at, and as many again by the samples' ranks
 STRAY_WEIGHT = 0.3  # more would also punish curves that are better than the line
-NEAR = 1.05  # a score within this factor of the best is as good, and fewer terms win
-EXACT = 1e-9  # of the values' span: a score that is only rounding
+FEW = 8  # samples. With fewer, noise cannot be told from shape, so missing one counts for much
+NEAR = 0.5  # standard errors: a score this near the best is as good, and fewer terms win
+EXACT = 1e-9  # of the values' span: an error that is only rounding
 END_SHARE = 0.05  # the least part of the interval that gives a slope to extend
 
 
 class Candidate(NamedTuple):
-    """`error` is the RMS on samples that were left out, and `swing` the greatest overshoot."""
+    """`error` is the RMS on samples left out, if any could be; `swing` is the most overshoot."""
 
     basis: str
     terms: int
-    error: float
+    error: float | None
     swing: float
     score: float
 
@@ -61,8 +62,8 @@ class Curve:
         return values.reshape(places.shape) + beyond * np.where(beyond < 0, *self.slopes)
 
 
-def rms(errors: Reals) -> float:
-    return float(np.sqrt(np.mean(errors**2)))
+def rms(errors: Reals, counts: Reals | None = None) -> float:
+    return float(np.sqrt(np.average(errors**2, weights=counts)))
 
 
 def fitted(
@@ -114,7 +115,8 @@ class _Points:
         return cls(means[0], means[1], np.sqrt(counts))
 
     def simplest(self, candidates: list[Candidate]) -> Candidate:
-        bound = NEAR * min(it.score for it in candidates) + EXACT * np.ptp(self.values)
+        factor = 1 + NEAR / np.sqrt(2 * len(self.places))
+        bound = factor * min(it.score for it in candidates) + EXACT * np.ptp(self.values)
         return min((it for it in candidates if it.score <= bound), key=lambda it: it.terms)
 
     def scored(self, name: str, terms: int) -> Candidate:
@@ -126,10 +128,13 @@ class _Points:
             left_out = index[1 + fold : -1 : FOLDS]  # never an end: the curve does not extrapolate
             basis, coefficients = self._solved(name, terms, np.delete(index, left_out))
             unseen[left_out] = basis(self.places[left_out]) @ coefficients
-        error, swing = rms(unseen - self.values), self._swing(at_places, at_probes)
+        error, miss = (rms(it - self.values, self.weights**2) for it in (unseen, at_places))
+        swing = self._swing(at_places, at_probes)
         # The line follows the noise, so a curve may stray from it as far as from the samples.
         stray = max(0, rms(at_probes - self._line) - rms(at_places - self.values))
-        return Candidate(name, terms, error, swing, error + swing + STRAY_WEIGHT * stray)
+        score = error + swing + STRAY_WEIGHT * stray + (FEW / len(index)) ** 2 * miss
+        inner = (unseen - self.values)[1:-1], self.weights[1:-1] ** 2
+        return Candidate(name, terms, rms(*inner) if len(index) > 2 else None, swing, score)
 
     def _solved(self, name: str, terms: int, kept: np.ndarray) -> tuple[Basis, Reals]:
         places, weights = self.places[kept], self.weights[kept]
@@ -144,7 +149,8 @@ class _Points:
         right = np.searchsorted(self.places, self._probes).clip(1, len(self.places) - 1)
         lowest, highest = np.sort([at_places[right - 1], at_places[right]], axis=0)
         beyond = np.abs(at_probes - at_probes.clip(lowest, highest))
-        return float(beyond[~turns[right - 1] & ~turns[right]].max(initial=0))
+        counts = ~turns[right - 1] & ~turns[right] & (beyond > EXACT * np.ptp(self.values))
+        return float(beyond[counts].max(initial=0))
 
     @cached_property
     def _probes(self) -> Reals:

@@ -1,6 +1,7 @@
 """What the summary, the reports and the files' headers say about a fitted curve."""
 
 from dataclasses import asdict
+from typing import Literal
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def extras(table: CurveTable) -> Extras:
         ("Input", f"{x_name}: {x_legend}"),
         ("Output", f"{y_name}: {y_legend}"),
         ("Error", f"fit, curve against samples: {sizes['fit']}"),
-        ("", f"cross-validated, on samples left out: {curve.chosen.error:.3g} RMS"),
+        ("", f"cross-validated, on samples left out: {_unseen_error(curve.chosen)}"),
         ("", f"quantisation, circuit against curve: {sizes['quantisation']}"),
         ("", f"total, circuit against samples: {sizes['total']}"),
         *(("Warning", warning) for warning in warnings),
@@ -75,6 +76,10 @@ def extras(table: CurveTable) -> Extras:
 
 def _kind(candidate: Candidate) -> str:
     return f"{candidate.basis} basis, {counted(candidate.terms, 'term')}"
+
+
+def _unseen_error(candidate: Candidate) -> str:
+    return "too few to tell" if candidate.error is None else f"{candidate.error:.3g} RMS"
 
 
 def _ends(table: CurveTable) -> str:
@@ -113,13 +118,13 @@ def _charts(table: CurveTable) -> list[Block]:
     return [Chart("The curve", x_label, y_label, values), Chart("Errors", x_label, y_label, misses)]
 
 
-def _series(name: str, x: Reals, y: Reals, style: str) -> Series:
+def _series(name: str, x: Reals, y: Reals, style: Literal["line", "steps", "dots"]) -> Series:
     shown = np.argsort(x)[np.linspace(0, len(x) - 1, min(len(x), MAX_PLOTTED)).round().astype(int)]
-    return Series(name, list(zip(x[shown].tolist(), y[shown].tolist(), strict=True)), style)  # type: ignore[arg-type]
+    return Series(name, list(zip(x[shown].tolist(), y[shown].tolist(), strict=True)), style)
 
 
 def _rivals(table: CurveTable) -> Grid:
     rivals = table.curve.rivals
-    rows = [[it.basis, it.terms, f"{it.error:.3g}", f"{it.swing:.3g}"] for it in rivals]
-    columns = ["basis", "terms", "RMS on samples left out", "overshoot"]
+    rows = [[it.basis, it.terms, _unseen_error(it), f"{it.swing:.3g}"] for it in rivals]
+    columns = ["basis", "terms", "error on samples left out", "overshoot"]
     return Grid("The best of each basis", columns, rows, marked=rivals.index(table.curve.chosen))
