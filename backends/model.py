@@ -59,25 +59,60 @@ def _cuts(model: Netlist) -> list[Window]:
 
 def representatives(circuit: Circuit, windows: Sequence[Window]) -> list[int]:
     """For each literal, an equal one; the same for all that the windows show to be equal."""
-    as_leaf: dict[int, dict[int, int]] = defaultdict(dict)
-    for window, leaves in enumerate(windows):
+    as_leaf: dict[int, dict[_View, int]] = defaultdict(dict)
+    for leaves in windows:
+        view = _View()
+        as_leaf[0][view] = 0  # the constant is known in every window
         for node, table in zip(sorted(leaves), pin_tables(MAX_LEAVES), strict=False):
-            as_leaf[node][window] = table
+            as_leaf[node][view] = table
     tables = [as_leaf[node] for node in range(1 + len(circuit.inputs))]  # by node, then by window
     equal = list(range(2 * len(tables)))
-    seen: dict[tuple[int, int], int] = {}  # the literal that has a table in a window
+    for node, known in enumerate(tables):
+        for view, table in known.items():
+            view.add(2 * node, table, table)
+
+    def first(literal: int) -> int:
+        while equal[literal] != literal:
+            literal = equal[literal]
+        return literal
+
     for fanins, literal in circuit.gates.items():
-        pins = [(tables[equal[pin] >> 1], _ONES * (equal[pin] & 1)) for pin in fanins]
-        own = {
-            window: reduce(and_, [known[window] ^ inversion for known, inversion in pins])
-            for window in reduce(and_, [known.keys() for known, _ in pins])
-        }
-        twin = min((seen[it] for it in own.items() if it in seen), default=literal)
-        equal += twin, twin ^ 1
-        tables.append({})
-        # A leaf that other leaves determine keeps that table, so that both sides agree on it.
-        for window, table in (as_leaf[literal >> 1] | own).items():
-            tables[twin >> 1].setdefault(window, table ^ _ONES * (twin & 1))
-            seen.setdefault((window, table), twin)
-            seen.setdefault((window, table ^ _ONES), twin ^ 1)
-    return equal
+        equal += literal, literal ^ 1
+        tables.append(as_leaf[literal >> 1])
+        pins = [(tables[pin >> 1], _ONES * (pin & 1)) for pin in map(first, fanins)]
+        facts = [
+            (view, reduce(and_, [known[view] ^ inversion for known, inversion in pins]))
+            for view in reduce(and_, [known.keys() for known, _ in pins])
+        ]
+        found = {first(it) for view, table in facts for it in view.find(table)}
+        twin, *others = sorted({literal, *found})
+        for other in others or [literal]:
+            equal[other], equal[other ^ 1] = twin, twin ^ 1
+            facts += [(view, it ^ _ONES * (other & 1)) for view, it in tables[other >> 1].items()]
+        for view, table in facts:
+            plain = table ^ _ONES * (twin & 1)
+            view.add(twin & ~1, plain, tables[twin >> 1].setdefault(view, plain))
+    return [first(literal) for literal in equal]
+
+
+class _View:
+    """The literals of one window, by their tables on the values that its leaves can take."""
+
+    def __init__(self) -> None:
+        self._possible = _ONES
+        self._literals: dict[int, list[int]] = {}
+
+    def find(self, table: int) -> list[int]:
+        return self._literals.get(table & self._possible, [])
+
+    def add(self, literal: int, table: int, known: int) -> None:
+        """Both tables are the literal's, so the leaves never take a value where they differ."""
+        entries = [(table, [literal]), (~table, [literal ^ 1])]
+        if (table ^ known) & self._possible:
+            self._possible &= ~(table ^ known)
+            entries += self._literals.items()
+            self._literals = {}
+        elif literal in self.find(table):
+            return
+        for key, literals in entries:
+            self._literals.setdefault(key & self._possible, []).extend(literals)

@@ -1,8 +1,8 @@
 """`semsynth learn` on the thesis's five UCI problems: test accuracy, size and time.
 
 Each is learnt with the defaults, and like for like: AND gates only, over the thesis's binary codes.
-Car and Tic-Tac-Toe have no test file, so they are split 75/25 at random, ten times for the
-defaults and three times like for like. Rows that are stored already are not run again.
+Car and Tic-Tac-Toe have no test file, so they are split 75/25 at random, ten times. Rows that are
+stored already are not run again.
 
 Usage: python benchmarks/uci.py DATA/uci [--only NAME] [--splits N] [--jobs N] [--results FILE]
 """
@@ -30,15 +30,15 @@ PROBLEMS: dict[str, tuple[str, dict[str, Any], float, int]] = {
     "Car": ("car.data", {"group": "acceptable=acc,good,vgood"}, 0.988, 61),
     "TTT": ("tic-tac-toe.data", {}, 0.874, 148),
 }
-SETTINGS: dict[str, tuple[dict[str, Any], int]] = {  # the options, and the number of splits
-    "default": ({}, 10),
-    "like for like": ({"target": "aig", "categorical": "all"}, 3),
+SETTINGS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "like for like": {"target": "aig", "categorical": "all"},
 }
 TRAINING_SHARE = 0.75
 
 
 def splits(path: Path, count: int) -> Iterator[tuple[Path, Path]]:
-    """A training and a test file: the problem's own, or else random halves of its rows."""
+    """A training and a test file: the problem's own, or else random parts of its rows."""
     if path.suffix == ".train":
         yield path, path.with_suffix(".test")
         return
@@ -84,16 +84,16 @@ def summarise(rows: list[dict[str, Any]]) -> None:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", type=click.Choice(list(PROBLEMS)), multiple=True)
-@click.option("--splits", "max_splits", default=10, help="At most this many.")
+@click.option("--splits", "num_splits", default=10)
 @click.option("--jobs", type=int)
 @click.option("--results", type=Path, default=storage.FOLDER / "uci.csv")
-def main(data: Path, only: list[str], max_splits: int, jobs: int | None, results: Path) -> None:
+def main(data: Path, only: list[str], num_splits: int, jobs: int | None, results: Path) -> None:
     rows: list[dict[str, Any]] = list(storage.load(results))
     done = {(*key(row), int(row["split"])) for row in rows}
     for problem in only or PROBLEMS:
         file, reading = PROBLEMS[problem][:2]
-        for setting, (options, count) in SETTINGS.items():
-            for split, files in enumerate(splits(data / file, min(count, max_splits))):
+        for setting, options in SETTINGS.items():
+            for split, files in enumerate(splits(data / file, num_splits)):
                 if (problem, setting, split) not in done:
                     figures = measure(*files, jobs=jobs, **reading, **options)
                     rows.append({"problem": problem, "setting": setting, "split": split, **figures})

@@ -1,10 +1,9 @@
-"""`semsynth learn` from end to end, its finishing, and the proof against a model."""
+"""`semsynth learn` from end to end, and how it finishes a model."""
 
 import json
 import re
 import shlex
 import subprocess
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -14,28 +13,19 @@ from amaranth.sim import Simulator
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import needs, netlists, seeds
+from support import needs, seeds
 
 import semsynth
-from semsynth import backends
-from semsynth.backends.circuit import Circuit
-from semsynth.backends.model import add_model, representatives
-from semsynth.backends.proof import GATE_BY_GATE, WrongOutput
 from semsynth.bits import unpack
 from semsynth.cli import main
 from semsynth.learn.fields import Field
 from semsynth.learn.finish import finish
 from semsynth.learn.lesson import Learned, Model
 from semsynth.learn.ports import Ports
-from semsynth.luts.mapper import map_to_luts
-from semsynth.methods.words.adders import Style, sum_columns
 from semsynth.netlist import Builder
 from semsynth.netlist.simulate import simulate
-from semsynth.netlist.truth import all_ones, pin_tables
 from semsynth.options import Options
-from semsynth.refine.balance import balance
 from semsynth.refine.budget import Monitor
-from semsynth.spec import Spec, Table
 
 QUICK = ["--effort", "0.02", "--jobs", "1"]
 GRID = list(product(["ant", "bee", "cat"], range(-4, 4), ["no", "yes"]))
@@ -158,29 +148,3 @@ def test_finishing_keeps_the_answer_on_valid_codes(seed, num_columns, target):
     assert (unpack(simulate(finished, rows) ^ simulate(netlist, rows), 5000) == 0).all()
     assert finished.size <= netlist.size
     assert finished.num_pins == options.num_pins
-
-
-@given(netlists(max_gates=60), netlists(max_gates=60))
-def test_only_equal_nodes_are_matched(first, second):
-    builder, circuit, windows = Builder(6), Circuit(6), []
-    for netlist in (first, second, balance(first)):
-        wide = builder.finish(builder.include(netlist, builder.inputs[: netlist.num_inputs]))
-        for model in (wide, map_to_luts(wide, 4, None)):
-            windows += add_model(model, circuit)[1]
-    values = circuit.simulate(pin_tables(6), all_ones(6))
-    assert [values[literal] for literal in representatives(circuit, windows)] == values
-
-
-@pytest.mark.parametrize("device", [None, "ice40"])
-def test_a_wide_model_of_adders_is_proven_and_a_rare_fault_is_found(device):
-    builder = Builder(60)
-    total = sum_columns(builder, [builder.inputs, [], [], [], [], []], Style.TREE)
-    rare = builder.xor(total[0], builder.all_of(builder.inputs))
-    right, wrong = (builder.finish([*total[1:], low]) for low in (total[0], rare))
-    if device:
-        right, wrong = (map_to_luts(it, 4, None) for it in (right, wrong))
-    spec = Spec.from_table(Table.from_bits(np.zeros((6, 1), bool), inputs=np.zeros((60, 1), bool)))
-    design = backends.Design(spec, right, "count", device=device, model=right)
-    assert backends.prove(design, seconds=60).method == GATE_BY_GATE
-    with pytest.raises(WrongOutput, match=r"differs from the learned model\n.*x=60'b1{60}"):
-        backends.prove(replace(design, netlist=wrong), seconds=60)

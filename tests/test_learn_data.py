@@ -156,7 +156,7 @@ def test_options_shape_the_ports(file):
 
 def test_held_out_rows_get_the_training_codes(file):
     layout, _ = read_training(file(PLAIN))
-    text = "ripe,extra,size,colour\nYES,1,99,pink\nno,2,,blue\nrotten,3,0,red\n"
+    text = "ripe,extra,size,colour\nYES,1,99,pink\nno.,2,,Blue\nrotten,3,0,red\n"
     examples = read_held_out(file(text, "test.csv"), layout)
     assert (spelt(examples), examples.num_strangers) == (bare(["10 01111 1", "00 00110 0"]), 1)
     for part in ("'pink', counts as 'red' (1 row)", "clipped", "median", "'rotten' is not a class"):

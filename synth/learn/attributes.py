@@ -45,12 +45,10 @@ class Category:
         return Legend(f"give {self.usual} for any other value", names)
 
     def codes(self, field: Field) -> tuple[Codes, str]:
-        values, places = field.categories
-        known = {value: code for code, value in enumerate(self.values)}
-        codes = np.array([known.get(value, -1) for value in values])[places]
+        codes = field.coded({value: code for code, value in enumerate(self.values)})
         if not (unseen := codes < 0).any():
             return codes, ""
-        example, usual = values[places[unseen.argmax()]], self.legend.values[self.usual]
+        example, usual = field.value(int(unseen.argmax())), self.legend.values[self.usual]
         note = f"a value unseen in training, such as {quote(example)}, counts as {quote(usual)}"
         return np.where(unseen, self.usual, codes), _on_rows(note, unseen)
 

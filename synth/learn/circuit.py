@@ -13,7 +13,7 @@ from semsynth.bits import Words, unpack
 from semsynth.errors import InputError
 from semsynth.learn.describe import extras
 from semsynth.learn.features import lesson_of
-from semsynth.learn.finish import finish, for_learners
+from semsynth.learn.finish import finish, for_learners, inputs_read, over_inputs
 from semsynth.learn.lesson import Model
 from semsynth.learn.models import learn_models
 from semsynth.learn.ports import Ports
@@ -61,7 +61,8 @@ class LearnedCircuit(Result):
         """The outputs for rows packed 64 to a word. Both are [port bit, word], in port order."""
         if inputs.dtype != np.uint64 or inputs.shape[:-1] != (self.netlist.num_inputs,):
             raise InputError(f"give a uint64 array of the shape ({self.netlist.num_inputs}, words)")
-        return simulate(self.netlist, inputs)
+        places = inputs_read(self.netlist)  # copying the others would take most of the time
+        return simulate(over_inputs(self.netlist, places), inputs[places])
 
     def record(
         self, sizes: Mapping[str, Baseline] | None = None, files: Sequence[backends.Written] = ()
@@ -104,6 +105,9 @@ def teach(task: Task, options: Options, monitor: Monitor) -> LearnedCircuit:
     ]
     larger = [it for it in learned.front if it.netlist.size > chosen.netlist.size]
     front = sorted([*smaller, model, *larger], key=lambda it: it.netlist.size)
+    notes = [*learned.notes]
+    if chosen is not learned.model:
+        notes.append("The best model broke --max-size or --max-depth, so this is a smaller one.")
     scores = {name: score(netlist, it, len(ports.classes)) for name, it in task.examples.items()}
     return LearnedCircuit(
         task.spec(),
@@ -111,7 +115,7 @@ def teach(task: Task, options: Options, monitor: Monitor) -> LearnedCircuit:
         netlist,
         interrupted=monitor.stop.is_set(),
         command=task.command(options),
-        extras=extras(task, model, front, scores, learned.notes),
+        extras=extras(task, model, front, scores, notes),
         ports=ports,
         model=model,
         front=front,

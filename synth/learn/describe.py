@@ -32,7 +32,7 @@ def extras(
 ) -> Extras:
     """The confusion matrix is that of the test rows, or else of the validation or training rows."""
     ports, shown = task.ports, list(scores)[-1]
-    confusion = _confusion(scores[shown], ports.classes or ("0", "1"), ROW_NAMES[shown])
+    confusion = _confusion(scores[shown], ports, ROW_NAMES[shown])
     tradeoff = _tradeoff(front, model)
     rows = [("Model", model.kind), *(("", note) for note in notes), *_accuracy(scores, model)]
     printed = []
@@ -91,9 +91,11 @@ def _accuracy(scores: Mapping[str, Score], model: Model) -> Rows:
     return _labelled("Accuracy", [lines[name] for name in ROW_NAMES if name in lines])
 
 
-def _confusion(score: Score, classes: Sequence[str], row_name: str) -> Grid:
+def _confusion(score: Score, ports: Ports, row_name: str) -> Grid:
+    classes = ports.classes or ("0", "1")
+    unit = "rows" if ports.classes or len(ports.outputs) == 1 else "rows' output bits"
     rows = [[name, *counts] for name, counts in zip(classes, score.confusion.tolist(), strict=True)]
-    note = f"The {row_name} rows by actual class (down) and predicted class (across)."
+    note = f"The {row_name} {unit}: actual (down) against predicted (across)."
     return Grid("Confusion matrix", ["", *classes], rows, note)
 
 

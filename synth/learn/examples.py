@@ -12,7 +12,7 @@ import numpy as np
 from semsynth.backends.files import StrPath
 from semsynth.errors import InputError, flag
 from semsynth.learn.attributes import Format
-from semsynth.learn.fields import Codes, Field
+from semsynth.learn.fields import Field
 from semsynth.learn.ports import Ports
 from semsynth.learn.roles import Roles, assignments, roles_of
 from semsynth.learn.sheets import Selection, Sheet, read_sheet
@@ -133,12 +133,12 @@ def _examples(
     source: str, fields: Mapping[int, Field], ports: Ports, roles: Roles, notes: list[str]
 ) -> Examples:
     inputs, remarks = ports.encode(fields)
-    values, places = fields[roles.label].categories
-    labels: Codes = np.array([roles.class_of.get(value, -1) for value in values])[places]
+    label = fields[roles.label]
+    labels = label.coded(roles.class_of)
     if len(strangers := np.flatnonzero(labels < 0)):
-        unseen = f"{quote(values[places[strangers[0]]])} is not a class of the training rows"
+        unseen = f"{quote(label.value(strangers[0]))} is not a class of the training rows"
         if (labels < 0).all():
-            raise fields[roles.label].complain(int(strangers[0]), f"{unseen}, nor is any other")
+            raise label.complain(int(strangers[0]), f"{unseen}, nor is any other")
         remarks.append(f"{unseen}; such rows count as wrong ({len(strangers):,}).")
     table = _without_free_rows(ports.labelled(inputs, labels), source)
     return Examples(source, table, (*notes, *remarks), len(strangers))

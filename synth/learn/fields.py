@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -89,6 +90,17 @@ class Field:
         values, places = self.categories
         return np.array([value != MISSING for value in values])[places]
 
+    def coded(self, known: Mapping[str, int]) -> Codes:
+        """Each row's code: its category's, or else that of a near copy, or else -1."""
+        near = {loosely(value): code for value, code in known.items()}
+        values, places = self.categories
+        return np.array([known.get(it, near.get(loosely(it), -1)) for it in values])[places]
+
+    def value(self, row: int) -> str:
+        """One row's category."""
+        values, places = self.categories
+        return values[places[row]]
+
     def only(self, rows: Bits) -> "Field":
         cells = self.cells.only(rows) if isinstance(self.cells, Column) else self.cells[rows]
         return replace(self, cells=cells)
@@ -142,6 +154,11 @@ def category(word: str) -> str:
     return MISSING if word == "?" else re.sub(r"^(-?\d+)\.0+$", r"\1", word)
 
 
+def loosely(value: str) -> str:
+    """The same for categories that differ only in case or a full stop."""
+    return value.casefold().rstrip(".") or value
+
+
 def natural_order(name: str) -> tuple[bool, float, str]:
     """Sorts numbers by value, then words, then the missing value."""
     value = _number(name, ".")
@@ -158,7 +175,7 @@ def is_gap(word: str) -> bool:
 
 
 def _as_text(value: object) -> str:
-    is_missing = value is None or (isinstance(value, float) and math.isnan(value))
+    is_missing = not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT")
     return MISSING if is_missing else str(value)
 
 

@@ -16,7 +16,7 @@ from semsynth.learn.lesson import Learned, Model
 from semsynth.learn.ports import Ports
 from semsynth.luts.devices import lut_count
 from semsynth.methods.words.decoder import at_least
-from semsynth.netlist import FALSE, TRUE, Builder, Netlist
+from semsynth.netlist import TRUE, Builder, Netlist
 from semsynth.netlist.joiner import Joiner
 from semsynth.netlist.simulate import simulate
 from semsynth.options import Options
@@ -32,13 +32,10 @@ from semsynth.spec.spec import MAX_LISTED_INPUTS, MAX_NARROW_INPUTS
 WORK_SHARE = 0.4  # of the main job's work, as the model was annealed while it was learnt
 TIME_SHARE = {2: 0.1, 4: 0.25, 6: 0.25}  # of --time, by the pins of a gate
 GATES_PER_LUT = {2: 1, 4: 3, 6: 5}  # about the most that mapping reaches
-LEVELS_PER_LUT = {2: 1, 4: 2, 6: 3}
 
 
 def for_learners(options: Options, max_size: int | None) -> tuple[Options, int | None]:
-    """The limits in two-input gates, and the time that finishing leaves."""
-    if isinstance(options.max_depth, int):
-        options = replace(options, max_depth=options.max_depth * LEVELS_PER_LUT[options.num_pins])
+    """The time that finishing leaves, and the size limit in two-input gates."""
     if options.time is not None:
         options = replace(options, time=options.time * (1 - TIME_SHARE[options.num_pins]))
     return options, max_size and max_size * GATES_PER_LUT[options.num_pins]
@@ -62,6 +59,19 @@ def finish(
         if not smaller:
             raise LimitError("no model keeps to --max-size and --max-depth; allow more")
         model = [smaller[0], *(it for it in smaller if it.netlist.size <= allowed)][-1]
+
+
+def inputs_read(netlist: Netlist) -> list[int]:
+    """Their places, of which there is at least one."""
+    readers = netlist.reader_counts()[1 : netlist.first_gate]
+    return np.flatnonzero(readers).tolist() or [0]
+
+
+def over_inputs(netlist: Netlist, places: list[int]) -> Netlist:
+    """The same circuit with only those inputs."""
+    joiner, feed = Joiner(len(places), netlist.num_pins), np.zeros(netlist.num_inputs, np.int32)
+    feed[places] = joiner.inputs
+    return joiner.finish(joiner.add(netlist, feed))
 
 
 def _finished(model: Netlist, ports: Ports, options: Options, monitor: Monitor) -> Netlist:
@@ -98,8 +108,7 @@ def _finished(model: Netlist, ports: Ports, options: Options, monitor: Monitor) 
 
 def _narrowed(model: Netlist, ports: Ports) -> tuple[Netlist, Netlist, list[int]]:
     """The model over the inputs that matter; where those hold valid codes; and their places."""
-    read = (np.append(model.fanins, model.outputs) >> 1) - 1
-    used = {place for place in read.tolist() if 0 <= place < model.num_inputs} or {0}
+    used = set(inputs_read(model))
     sparse = [
         (span, len(port.attribute.values))
         for port, span in ports.spans
@@ -110,12 +119,11 @@ def _narrowed(model: Netlist, ports: Ports) -> tuple[Netlist, Netlist, list[int]
     places = sorted(used.union(*(span for span, _ in sparse)))
     builder = Builder(len(places))
     literals = dict(zip(places, builder.inputs, strict=True))
-    outputs = builder.include(model, [literals.get(it, FALSE) for it in range(model.num_inputs)])
     valid = builder.all_of(
         at_least(builder, [literals[place] for place in reversed(span)], num_codes) ^ 1
         for span, num_codes in sparse
     )
-    return builder.finish(outputs), builder.finish([valid]), places
+    return over_inputs(model, places), builder.finish([valid]), places
 
 
 def _listed(model: Netlist, valid: Netlist) -> Table | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from semsynth.backends.counterexample import listed
 from semsynth.errors import InputError
-from semsynth.learn.fields import MISSING, Field, category
+from semsynth.learn.fields import MISSING, Field, category, loosely
 from semsynth.learn.sheets import Selection, Sheet
 from semsynth.spec.source import quote
 
@@ -93,7 +93,7 @@ def _near_copies(field: Field) -> list[str]:
     """A note if two values differ only in case or a full stop, which may be a slip."""
     firsts: dict[str, str] = {}
     for value in field.categories[0]:
-        if (first := firsts.setdefault(value.casefold().rstrip("."), value)) != value:
+        if (first := firsts.setdefault(loosely(value), value)) != value:
             return [f"In {field.title}, {quote(first)} and {quote(value)} count as different."]
     return []
 

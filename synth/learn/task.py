@@ -91,7 +91,7 @@ class Task:
         given = {name: it for name, it in self.given.items() if it not in (None, (), [])}
         if given.get("header") is False:
             given["no_header"] = True
-        words = []
+        words: list[str] = []
         for name in _REPEATED:
             values = given.pop(name, ())
             for value in [values] if isinstance(values, str) else values:
