@@ -1,4 +1,4 @@
-"""The manual's examples run. docs/contributing.md says how a block is marked."""
+"""The manual's examples run, and its links hold. docs/contributing.md says how to mark a block."""
 
 import doctest
 import re
@@ -21,11 +21,8 @@ def marked_blocks(page):
             yield language, marks, text
 
 
-PAGES = [
-    page
-    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-    if any(marked_blocks(page))
-]
+ALL_PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = [page for page in ALL_PAGES if any(marked_blocks(page))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -52,3 +49,17 @@ def test_the_examples_run(page, project, monkeypatch, capsys):
             assert language == "python"
             exec(text, names)
             printed = capsys.readouterr().out
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = FENCE.sub("", page.read_text(encoding="utf-8"))
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / (path or page.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
