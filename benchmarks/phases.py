@@ -22,9 +22,10 @@ PHASES = {
     "start-up": r"<frozen importlib|numba/core/caching",
     "baselines": r"/baselines/",
     "proof": r"/backends/(proof|checking|yosys)",
-    "search": r"synth/(search|methods/|refine/|luts/|compare/trials|learn/models|fit/)",
+    "search": r"synth/(search|methods/|refine/|luts/|compare/trials|learn/models|fit/curve)",
     "writing": r"/backends/|synth/(report|markup)/|/export.py|/amaranth/",
-    "reading": r"synth/(spec/|learn/|cache)",
+    "reading": r"synth/(spec/|learn/|fit/|cache)",
+    "workers": r"synth/batch/",  # other processes, which load, search and prove
     "other": r"",
 }
 

@@ -33,7 +33,8 @@ def command(line: str) -> str:
 
 
 def python(code: str) -> str:
-    return f"import numpy as np, semsynth as s; words = np.load('words.npy'); {code}"
+    table = "words = np.load('words.npy'); width = (len(words) - 1).bit_length()"
+    return f"import numpy as np, semsynth as s; {table}; {code}"
 
 
 MAIN = command("table.pla -o out/a.v")
@@ -48,16 +49,15 @@ GROUPS = [
         "read": python(TABLE),
         "from_array": python("s.from_array(words)"),
         "from_words": python("s.from_words(words.tolist())"),
-        "from_function": python("s.from_function(words.item, (len(words) - 1).bit_length(), 8)"),
-        "from_patterns": python(
-            "s.from_patterns(dict(enumerate(words.tolist())), (len(words) - 1).bit_length(), 8)"
-        ),
+        "from_function": python("s.from_function(words.item, width, 8)"),
+        "from_patterns": python("s.from_patterns(dict(enumerate(words.tolist())), width, 8)"),
         "from_pyeda": python(
             "from pyeda.inter import truthtable, ttvars; "
-            "s.from_pyeda(truthtable(ttvars('x', (len(words) - 1).bit_length()), (words & 1).tolist()))"
+            "s.from_pyeda(truthtable(ttvars('x', width), (words & 1).tolist()))"
         ),
         "assert_equivalent": python(
-            "from semsynth.testing import assert_equivalent; assert_equivalent('table.v', 'table.pla')"
+            "from semsynth.testing import assert_equivalent; "
+            "assert_equivalent('table.v', 'table.pla')"
         ),
         "main": MAIN,
         "compare": command("compare table.pla -m bdd -m auto --seeds 2 --effort 0.1 -o out/a.csv"),
@@ -71,8 +71,8 @@ GROUPS = [
     },
     {
         "main, LUTs and all files": command(
-            "table.pla --device ice40 --effort 0.1 -o out/a.v -o out/a.py -o out/a.blif -o out/a.svg "
-            "--testbench out/tb.v --report out/a.html"
+            "table.pla --device ice40 --effort 0.1 -o out/a.v -o out/a.py -o out/a.blif "
+            "-o out/a.svg --testbench out/tb.v --report out/a.html"
         ),
     },
     {
@@ -89,7 +89,8 @@ GROUPS = [
     },
     {
         "Synthesized": python(
-            f"from amaranth.hdl import Fragment; Fragment.get(s.Synthesized({TABLE}, effort=0.1), None)"
+            "from amaranth.hdl import Fragment; "
+            f"Fragment.get(s.Synthesized({TABLE}, effort=0.1), None)"
         ),
     },
 ]
