@@ -22,9 +22,10 @@ FIRST_ROWS = 64
 MAX_ROWS = 1 << 15
 MAX_GATES = 3000
 MAX_ROUNDS = 60
-# Over all rounds. A step is what a method does between two looks at `should_stop`: a generation or
-# a run of mutations, which takes about 6 ms, or for SDPS one node, which takes a twentieth of that.
-MAX_STEPS, MAX_SDPS_STEPS = 800, 16_000
+# Over all rounds. A step is what a method does between two looks at `should_stop`. A generation or
+# a run of mutations takes about 6 ms, and one node or mutation about a twentieth of that.
+MAX_STEPS, MAX_SHORT_STEPS = 800, 16_000
+SHORT_STEPPED = ("sdps", "sshc", "gsgp-tree")
 GROWTH = 0.5  # the most rows that one round adds, as a share of those so far
 ADVICE = "use --method auto"
 
@@ -43,7 +44,7 @@ def wide_method(
     run = partial(semantic.run, name, xor=xor, seed=seed)
     if examples := spec.examples:
         return run(examples, should_stop=should_stop)
-    max_steps, steps = MAX_SDPS_STEPS if name == "sdps" else MAX_STEPS, count(1)
+    max_steps, steps = MAX_SHORT_STEPS if name in SHORT_STEPPED else MAX_STEPS, count(1)
 
     def past_limit(limit: str) -> LimitError:
         return LimitError(
