@@ -133,6 +133,14 @@ def test_a_pla_keeps_its_ports(folder):
     assert re.search(r"\[23:0\] x,\n.* \[1:0\] y\n", Path("out.v").read_text())
 
 
+def test_baselines_are_left_out_for_many_rows(folder):
+    header, *rows = Path("train.csv").read_text().splitlines()
+    Path("many.csv").write_text("\n".join([header, *rows * 40]))
+    learn("many.csv", "--report", "r.json", "--no-prove", "--effort", "0")
+    baseline = json.loads(Path("r.json").read_text())["baselines"]["dnf"]
+    assert (baseline["size"], baseline["reason"]) == (None, "the training set is too large")
+
+
 @settings(max_examples=12)
 @given(seeds, st.sampled_from([3, 12]), st.sampled_from(["aig", "xaig", "lut4"]))
 def test_finishing_keeps_the_answer_on_valid_codes(seed, num_columns, target):

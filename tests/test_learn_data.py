@@ -129,11 +129,17 @@ NUMBERS = "n,y\n" + "".join(f"{k},{k % 2}\n" for k in range(40))
         (PLAIN, {"group": "ok=maybe"}, r"--group names 'maybe', but the classes are 'no', 'yes'"),
         (PLAIN, {"port": "size=q7"}, r"--port has the format 'q7'"),
         (PLAIN.replace("red", "rosé").encode("latin-1"), {}, r"csv:2: .* save the file as UTF-8"),
+        (
+            "".join(f"w{k // 3},{k % 2}\n" for k in range(3300)),
+            {},
+            "column 1: it has more than 1,024 values",
+        ),
         ("a,b\n", {}, r"there are no rows below the header"),
         ("words\n", {}, r"no row has two or more cells"),
         (".i 2\n.o 1\n00 1\n1- 0\n", {}, r"csv:4: the row has a - among its inputs"),
         (".i 2\n.o 1\n00 1\n", {"label": 1}, r"--label does not apply to a PLA"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_bad_input_is_explained(file, text, options, message):
     with pytest.raises(InputError, match=message):
@@ -177,6 +183,12 @@ def test_a_pla_may_repeat_and_contradict_itself(file):
         assert spelt(examples) == ["011", "010", "011", "100"]
     swapped = read_held_out(file(".i 2\n.o 1\n.ilb b a\n01 1\n", "test.pla"), layout)
     assert spelt(swapped) == ["101"]
+
+
+def test_plain_bits_form_a_bus_and_a_word(file):
+    layout, examples = read_training(file("a[1],a[0],in 2,größe,高,y\n0,1,1,0,1,1\n1,1,0,1,0,0\n"))
+    assert layout.ports.inputs == ("a[1]", "a[0]", "in_2", "gro_e", "x5")
+    assert lesson_of(layout.ports, examples.table, None, "auto").words == ((0, 1),)
 
 
 def test_the_uci_files_have_the_thesiss_widths(shared):

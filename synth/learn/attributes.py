@@ -17,6 +17,7 @@ from semsynth.learn.fields import MISSING, Codes, Field, Floats
 from semsynth.spec.source import quote
 from semsynth.text import counted
 
+MAX_CATEGORIES = 1024
 MAX_WIDTH = 53  # the bits of a float
 STEPS_PER_SPREAD = 256  # a fixed-point step need be no finer than this part of the middle half
 _IF_NOT_NUMBERS = "correct it, or give the column to --categorical or --ignore"
@@ -32,6 +33,8 @@ class Category:
     @classmethod
     def of(cls, field: Field) -> "Category":
         values, codes = field.categories
+        if len(values) > MAX_CATEGORIES:
+            raise field.complain(0, f"it has more than {MAX_CATEGORIES:,} values; leave it out")
         usual = len(values) - 1 if MISSING in values else int(np.bincount(codes).argmax())
         return cls(tuple(values), usual)
 

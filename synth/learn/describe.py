@@ -74,7 +74,10 @@ def _subject(task: Task) -> Rows:
         if names := [it.name for it in ports.attributes if isinstance(it.attribute, kind)]:
             lines.append(f"{noun}: {listed(names)}")
     if ports.classes:
-        codes = [f"{code} = {name}" for code, name in enumerate(ports.classes)]
+        codes = [
+            name if name == str(code) else f"{code} = {name}"
+            for code, name in enumerate(ports.classes)
+        ]
         lines.append(f"classes: {listed(codes)}")
     return rows + _labelled("Ports", lines)
 
@@ -86,6 +89,8 @@ def _accuracy(scores: Mapping[str, Score], model: Model) -> Rows:
     }
     if "validate" in lines:
         lines["validate"] += ", which helped to make it"
+        if model.validate is not None and model.validate < scores["validate"].accuracy:
+            lines["validate"] += f" ({percent(model.validate)} before it was refitted on them)"
     elif model.validate is not None:
         lines["validate"] = f"{percent(model.validate)} on training rows while they were held out"
     return _labelled("Accuracy", [lines[name] for name in ROW_NAMES if name in lines])

@@ -31,6 +31,7 @@ from semsynth.spec.spec import MAX_LISTED_INPUTS, MAX_NARROW_INPUTS
 
 WORK_SHARE = 0.4  # of the main job's work, as the model was annealed while it was learnt
 TIME_SHARE = {2: 0.1, 4: 0.25, 6: 0.25}  # of --time, by the pins of a gate
+HOPE = 2  # a model up to this much larger than proportion allows may yet keep to a limit
 GATES_PER_LUT = {2: 1, 4: 3, 6: 5}  # about the most that mapping reaches
 
 
@@ -58,7 +59,7 @@ def finish(
         smaller = [it for it in learned.front if it.netlist.size < model.netlist.size]
         if not smaller:
             raise LimitError("no model keeps to --max-size and --max-depth; allow more")
-        model = [smaller[0], *(it for it in smaller if it.netlist.size <= allowed)][-1]
+        model = [smaller[0], *(it for it in smaller if it.netlist.size <= HOPE * allowed)][-1]
 
 
 def inputs_read(netlist: Netlist) -> list[int]:

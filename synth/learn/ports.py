@@ -1,6 +1,6 @@
 """The ports of a learned circuit, and rows of data as bits on them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any
@@ -40,28 +40,30 @@ class Ports:
     def of(
         cls,
         fields: Sequence[Field],
-        categorical: Sequence[Field],
+        categorical: Iterable[Field],
         label: str,
         classes: Sequence[str],
         formats: Mapping[int, Format] | None = None,
     ) -> "Ports":
         """A port for each column, one more for each numeric one with gaps, and one for `label`."""
+        coded = set(categorical)
         wanted = [
             port
             for it in fields
-            for port in _inputs(it, it in categorical, (formats or {}).get(it.number))
+            for port in _inputs(it, it in coded, (formats or {}).get(it.number))
         ]
         *names, output = Naming(str).distinct([*(it.name for it in wanted), _word(label) or "y"])
-        inputs = [
-            _named(it, name, {*names, output}) for it, name in zip(wanted, names, strict=True)
-        ]
+        taken = {*names, output}
+        inputs = [_named(it, name, taken) for it, name in zip(wanted, names, strict=True)]
         legends = {it.name: legend for it in inputs if (legend := _legend(it))}
+        if list(classes) != list(map(str, range(len(classes)))):
+            legends[output] = Legend("", tuple(classes))
         return cls(
             tuple(bit for it in inputs for bit in _bits(it.name, it.attribute.width)),
             _bits(output, width_of_codes(len(classes))),
             tuple(inputs),
             tuple(classes),
-            {**legends, output: Legend("", tuple(classes))},
+            legends,
         )
 
     @property

@@ -13,7 +13,6 @@ from semsynth.learn.sheets import Selection, Sheet
 from semsynth.spec.source import quote
 
 MAX_CLASSES = 256
-MAX_CATEGORIES = 1024
 FEW_VALUES = 16  # so few may be classes or categories even if they seldom repeat
 _LABEL_HEADING = re.compile("class|label|target", re.I)
 _ROW_NUMBER_HEADING = re.compile(r"(.*[_ ])?id|index|row|no\.?|#|unnamed: 0|", re.I)
@@ -39,9 +38,9 @@ def roles_of(
     group: str | Iterable[str],
 ) -> tuple[Roles, list[str]]:
     """The roles, and notes on the choices that the options left open."""
-    ignored = sheet.pick(ignore, "--ignore")
+    ignored = set(sheet.pick(ignore, "--ignore"))
     is_all = categorical in ("all", ["all"], ("all",))
-    named = [] if is_all else sheet.pick(categorical, "--categorical")
+    named = set(() if is_all else sheet.pick(categorical, "--categorical"))
     fields = [field for field in sheet.fields if field not in ignored]
     unique = [it for it in fields if it not in named and _names_rows(it, sheet.has_header)]
     if label is None and fields:
@@ -53,7 +52,8 @@ def roles_of(
             raise InputError("--label must name one column that is not ignored", sheet.source)
         chosen, notes = picked[0], []
     empty = [it for it in fields if not (it.is_numeric or it.stated.any() or it is chosen)]
-    attributes = [field for field in fields if field not in (chosen, *unique, *empty)]
+    others = {chosen, *unique, *empty}
+    attributes = [field for field in fields if field not in others]
     if empty:
         notes.append(f"Left out, as it is empty: {listed([field.title for field in empty])}.")
     if titles := [field.title for field in unique if field is not chosen]:
@@ -62,18 +62,15 @@ def roles_of(
         )
     if not attributes:
         raise InputError(" ".join(["no column is left to learn from.", *notes]), sheet.source)
-    named = attributes if is_all else [field for field in named if field in attributes]
+    named = set(attributes) if is_all else named - others - ignored
     for field in [chosen, *(it for it in attributes if it in named or not it.is_numeric)]:
         notes += _near_copies(field)
-        if field is not chosen and _num_values(field) > MAX_CATEGORIES:
-            message = f"{field.title} has more than {MAX_CATEGORIES:,} values; give it to --ignore"
-            raise InputError(message, sheet.source)
     classes, class_of = _classes(chosen, group, sheet.source)
     roles = Roles(
         {field.number: field.name for field in sheet.fields},
         chosen.number,
         [field.number for field in attributes],
-        [field.number for field in named],
+        sorted(field.number for field in named),
         classes,
         class_of,
     )

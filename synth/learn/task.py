@@ -15,8 +15,10 @@ from semsynth.errors import flag
 from semsynth.learn.examples import Examples, read_held_out, read_training
 from semsynth.learn.features import ENCODINGS
 from semsynth.learn.ports import Ports
+from semsynth.learn.tables import take
 from semsynth.options import Options, check_choice, check_number, command_line
 from semsynth.spec import Spec, Table
+from semsynth.spec.source import STANDARD_INPUT, STANDARD_INPUT_NAME
 
 MAX_SIZE = 10**9
 MAX_COMPARED_CELLS = 1 << 15  # rows times input bits; past this, Espresso outlasts the learners
@@ -74,9 +76,7 @@ class Task:
         """The table for the baselines: each training input with its commonest label, or no rows."""
         train = self.examples["train"]
         if not self.is_compared:
-            empty = (np.zeros((len(it), 0), np.bool_) for it in (train.table.on, self.ports.inputs))
-            on, inputs = empty
-            return self.ports.spec(Table.from_bits(on, on, inputs), train.source)
+            return self.ports.spec(take(train.table, np.arange(0)), train.source)
         inputs, on, care = train.table.bits()
         rows, counts = np.unique(np.vstack([inputs, on, care]), axis=1, return_counts=True)
         rows = rows[:, np.argsort(-counts, kind="stable")]
@@ -96,5 +96,7 @@ class Task:
             values = given.pop(name, ())
             for value in [values] if isinstance(values, str) else values:
                 words += flag(name), value
-        usual = command_line(self.examples["train"].source, {**given, **options.chosen()})
+        source = self.examples["train"].source
+        source = STANDARD_INPUT if source == STANDARD_INPUT_NAME else source
+        usual = command_line(source, {**given, **options.chosen()})
         return " ".join(["semsynth learn", usual.partition(" ")[2], shlex.join(words)]).rstrip()
