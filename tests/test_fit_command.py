@@ -15,6 +15,7 @@ from semsynth.cli import main
 from semsynth.fit.samples import Samples
 
 SQUARES = "volts,kPa\n-2,3\n-1,0\n0,-1\n1,0\n1.5,1.25\n"  # x^2 - 1
+COARSE = "0,0\n0.25,1.25\n1,5\n"
 
 
 @pytest.fixture
@@ -71,6 +72,9 @@ def test_what_does_not_fit_the_ports_is_said(fit):
     said = fit("--x-port u3.2 --y-port u2.1 --no-prove").output
     assert "The input has no code for 2 samples." in said
     assert "The output saturates on 4 input codes." in said  # 0, 0.25, 0.5 and 0.75
+    assert (
+        "Rounding x to a code moves y by up to 1.25" in fit("--x-port s2 --no-prove", COARSE).output
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,6 +98,7 @@ def test_samples_as_people_save_them(tmp_path, text):
         ("", "a,b,c\n1,2,3\n4,5,6\n", "give --x and --y, out of 'a', 'b', 'c'"),
         ("", "a,b\n1,2\n1,3\n", "two or more values of x"),
         ("", "a,b\n1,2\n2,oops\n3,4\n", "points.csv:3: column 'b': 'oops' is not a finite number"),
+        ("", "0,0\n1e-320,1\n", "use a smaller unit"),
         ("--x 1 --y volts", SQUARES, "name the same column"),
         ("--terms 6", SQUARES, "--terms is 6; give a whole number from 1 to 5"),
         ("--x-port u17", SQUARES, "of at most 16 bits"),

@@ -23,6 +23,7 @@ MAX_TERMS = 64
 TERMS = (*range(1, 13), 14, 16, 19, 22, 26, 32, 40, 50, MAX_TERMS)  # those that are tried
 FOLDS = 10
 GROUPS = 256  # many samples are averaged, between cuts into so many equal widths and equal counts
+PLACE_DECIMALS = 12  # samples that agree so far, as shares of the interval, are at one place
 PROBES = 401  # places at which a candidate is looked at, and as many again by the samples' ranks
 STRAY_WEIGHT = 0.3  # more would also punish curves that are better than the line
 FEW = 8  # samples. With fewer, noise cannot be told from shape, so missing one counts for much
@@ -87,7 +88,7 @@ def fitted(
         basis = BASES[chosen.basis](places, chosen.terms)
         # A rotation leaves every distance as it is, and packs the samples into terms + 1 rows.
         system = np.column_stack([basis(places), points.values]) * weights[:, None]
-        packed = np.linalg.qr(system, "r")
+        packed = np.linalg.qr(system).R
         coefficients, evaluations, _ = evolve(packed[:, :-1], packed[:, -1], seed=seed)
     coefficients[0] += level
     ends = np.array([0, max(places[1], END_SHARE), min(places[-2], 1 - END_SHARE), 1])
@@ -106,6 +107,7 @@ class _Points:
 
     @classmethod
     def of(cls, places: Reals, values: Reals) -> "_Points":
+        places = places.round(PLACE_DECIMALS)
         distinct, groups = np.unique(places, return_inverse=True)
         if len(distinct) > 2 * GROUPS:
             cuts = np.ceil(GROUPS * places) + GROUPS * groups // (len(distinct) - 1)

@@ -14,7 +14,7 @@ from semsynth.report import Extras
 from semsynth.text import counted
 
 MAX_PLOTTED = 512  # points of one series
-NOTABLE_SWING = 0.02  # of the samples' span
+NOTABLE = 0.02  # of the span of y: an error that deserves a warning
 
 
 def errors(table: CurveTable) -> dict[str, dict[str, float]]:
@@ -94,7 +94,11 @@ def _warnings(table: CurveTable) -> list[str]:
         warnings.append(f"The input has no code for {counted(outside, 'sample')}.")
     if clipped := int((~table.y_port.holds(table.curve(table.inputs))).sum()):
         warnings.append(f"The output saturates on {counted(clipped, 'input code')}.")
-    if swing > NOTABLE_SWING * np.ptp(samples.y) > 0:
+    notable, held = NOTABLE * np.ptp(samples.y), samples.x[table.x_port.holds(samples.x)]
+    rounded = table.x_port.decode(table.x_port.encode(held))
+    if (shift := np.abs(table.curve(rounded) - table.curve(held)).max(initial=0)) > notable > 0:
+        warnings.append(f"Rounding x to a code moves y by up to {shift:.3g}; give x more bits.")
+    if swing > notable > 0:
         warnings.append(
             f"Between samples the curve overshoots by {swing:.3g}; see its plot with --report "
             "FILE.html, and add samples there or give other --terms."

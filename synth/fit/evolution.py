@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Reals = NDArray[np.float64]
+Reals = NDArray[np.floating]
 
 SUCCESS_RATE = 1 / 5
 SHRINK = 0.85  # the slides' c, which they want between 0.8 and 1

@@ -31,6 +31,8 @@ class Samples:
     def __post_init__(self) -> None:
         if not (np.abs([self.x, self.y]) < LARGEST).all():
             raise InputError(f"a sample is not a number below {LARGEST:g} in size", self.source)
+        if any(0 < np.abs(it).max(initial=0) < 1 / LARGEST for it in (self.x, self.y)):
+            raise InputError(f"x or y stays below {1 / LARGEST:g}; use a smaller unit", self.source)
         if len(np.unique(self.x)) < 2:
             raise InputError("a curve needs samples at two or more values of x", self.source)
 

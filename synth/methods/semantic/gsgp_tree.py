@@ -81,7 +81,7 @@ def gsgp_tree(
         size, evaluations = size + steps[-1].size, evaluations + steps[-1].evaluations
         # Blocks are disjoint, so the nested IFs flatten to the blocks that differ from the leaf.
         for place in places:
-            differing = np.flatnonzero((classes ^ leaf) >> place & 1)
+            differing = np.flatnonzero((classes ^ leaf) >> place & 1).tolist()
             outputs.append(builder.any_of(map(condition, differing)) ^ leaf >> place & 1)
     netlist = builder.finish(outputs)
     return Run(netlist, accuracy(netlist, table), size, evaluations, history)
