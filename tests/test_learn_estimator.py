@@ -33,3 +33,12 @@ def test_words_and_gaps_reach_the_hardware():
     assert "\\x1_missing" in rtlil.convert(classifier.component())
     assert "module sorter" in classifier.verilog()
     assert classifier.circuit_.proven
+
+
+def test_a_pandas_table_names_the_ports():
+    pandas = pytest.importorskip("pandas")
+    table = pandas.DataFrame({"hue": ["red", "red", "blue"], "wet": [True, False, True]})
+    table["age"] = pandas.array([1, None, 1], "Int64")
+    classifier = semsynth.CircuitClassifier(effort=0).fit(table, [0, 1, 1])
+    assert classifier.circuit_.ports.inputs == ("hue", "wet", "age", "age_missing")
+    assert len(classifier.predict(table)) == 3

@@ -69,7 +69,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "CircuitClassifier":
         """Learn the circuit. It is proven when its text is asked for."""
-        table, labels = validate_data(self, X, y, **_ANY_VALUES)
+        table, labels = validate_data(self, _uniform(X), y, **_ANY_VALUES)
         check_classification_targets(labels)
         self.classes_, numbers = np.unique(labels, return_inverse=True)
         fields = self._fields(table)
@@ -83,7 +83,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> NDArray:
         """The circuit's class for each row."""
         check_is_fitted(self)
-        table = validate_data(self, X, reset=False, **_ANY_VALUES)
+        table = validate_data(self, _uniform(X), reset=False, **_ANY_VALUES)
         inputs, _ = self.circuit_.ports.encode(self._fields(table))
         bits = unpack(self.circuit_.predict_packed(inputs), len(table))
         return self.classes_[(1 << np.arange(len(bits))[::-1]) @ bits]
@@ -125,3 +125,9 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
         shared = ("target", "device", "method", "max_depth", "effort", "time", "name")
         jobs = None if self.n_jobs == -1 else self.n_jobs or 1
         return Options(seed=int(seed), jobs=jobs, **{name: getattr(self, name) for name in shared})
+
+
+def _uniform(X: Any) -> Any:
+    """A pandas table of words and truth values as objects; scikit-learn would try floats."""
+    has_words = hasattr(X, "iloc") and X.ndim == 2 and any(it.kind == "O" for it in X.dtypes)
+    return X.astype(object) if has_words else X
