@@ -55,7 +55,7 @@ def _connected(address: str) -> Any:
     try:
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'semsynth[cluster]'") from None
+        raise InputError("--scheduler needs Dask: pip install distributed") from None
 
     class Client(distributed.Client):
         def start(self, **settings: Any) -> None:

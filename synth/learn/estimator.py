@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
 except ImportError:
-    raise ImportError("the estimator needs scikit-learn: install semsynth[learn]") from None
+    raise ImportError("the estimator needs scikit-learn: pip install scikit-learn") from None
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
