@@ -66,6 +66,15 @@ def test_the_front_rises_from_a_constant_to_the_model():
         assert smaller.netlist.size < larger.netlist.size and smaller.validate < larger.validate
 
 
+def test_a_high_gate_price_picks_a_smaller_model():
+    lesson, options = (
+        Lesson(sample(lambda x: x[0] | x[1:6].all(axis=0), 3000)),
+        Options(effort=0.02),
+    )
+    free, dear = (learn_models(lesson, options, Monitor(), gate_price=it) for it in (0, 2000))
+    assert (free.model.netlist.size, dear.model.netlist.size) == (5, 0)
+
+
 def test_outputs_are_learnt_from_the_rows_that_specify_them():
     inputs, on, _ = sample(two_labels, 1500).bits()
     care = np.random.default_rng(0).random(on.shape) < 0.6

@@ -43,6 +43,12 @@ _TASK_OPTIONS: dict[str, dict[str, Any]] = {
         "help": "What the learners see of each port. The ports are the same for all.",
     },
     "max_size": {"type": int, "metavar": "N", "help": "The most gates or LUTs in the circuit."},
+    "gate_price": {
+        "type": float,
+        "metavar": "PERCENT",
+        "help": "The accuracy that 1,000 more gates must buy. Default: 2; 0 asks for the most "
+        "accurate model.",
+    },
 }
 _SHEET_OPTIONS: dict[str, dict[str, Any]] = {
     "header": {"is_flag": True, "default": None, "help": "The first row names the columns."},

@@ -123,7 +123,7 @@ class Search:
             work=work,
             xor_cost=xor_cost,
             # The encoder's gates are taken to shrink in proportion.
-            max_cost=max_size * (cost + 1) / (self.pool.size_of(start) + 1),
+            max_cost=max_size * (cost + 1) / (self.pool.tariff.size_of(start) + 1),
         )
 
 

@@ -30,8 +30,8 @@ from semsynth.synthesis import keyword_options
 
 SAMPLE_ROWS = 4096  # of the training rows, for a testbench and the header's example
 NOT_FOR_LEARNING = ("start", "xor_cost")
-_TASK_KEYWORDS = {"validate", "test", "encoding", "max_size", "header", "sheet", "decimal"}
-_TASK_KEYWORDS |= {"label", "ignore", "categorical", "group", "port"}
+_TASK_KEYWORDS = {"validate", "test", "encoding", "max_size", "gate_price", "header", "sheet"}
+_TASK_KEYWORDS |= {"decimal", "label", "ignore", "categorical", "group", "port"}
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
@@ -96,7 +96,9 @@ def teach(task: Task, options: Options, monitor: Monitor) -> LearnedCircuit:
     ports, train, validate = task.ports, task.examples["train"], task.examples.get("validate")
     lesson = lesson_of(ports, train.table, validate.table if validate else None, task.encoding)
     gate_options, max_gates = for_learners(options, task.max_size)
-    learned = learn_models(lesson, gate_options, monitor, max_size=max_gates)
+    learned = learn_models(
+        lesson, gate_options, monitor, max_size=max_gates, gate_price=task.gate_price
+    )
     monitor.stage, monitor.done = "Shrinking", 0
     chosen, netlist = finish(learned, ports, options, task.max_size, monitor)
     model = replace(chosen, netlist=netlist) if netlist.num_pins == 2 else chosen

@@ -19,6 +19,7 @@ from semsynth.errors import InputError
 from semsynth.learn.circuit import teach
 from semsynth.learn.examples import Examples
 from semsynth.learn.fields import Field
+from semsynth.learn.lesson import GATE_PRICE
 from semsynth.learn.ports import Ports
 from semsynth.learn.task import Task
 from semsynth.options import Options
@@ -47,6 +48,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
         encoding: str = "auto",
         categorical: str | Sequence[int | str] = (),
         max_size: int | None = None,
+        gate_price: float = GATE_PRICE,
         max_depth: int | str | None = "default",
         effort: float = 1.0,
         time: float | None = None,
@@ -60,6 +62,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
         self.encoding = encoding
         self.categorical = categorical
         self.max_size = max_size
+        self.gate_price = gate_price
         self.max_depth = max_depth
         self.effort = effort
         self.time = time
@@ -76,7 +79,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
         classes = [str(name) for name in self.classes_.tolist()]
         ports = Ports.of(list(fields.values()), self._categorical(fields), "", classes)
         rows = Examples("arrays", ports.labelled(ports.encode(fields)[0], numbers))
-        task = Task(ports, {"train": rows}, self.encoding, self.max_size)
+        task = Task(ports, {"train": rows}, self.encoding, self.max_size, self.gate_price)
         self.circuit_ = teach(task, self._options(), Monitor())
         return self
 

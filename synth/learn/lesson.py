@@ -11,6 +11,8 @@ from semsynth.spec import Table
 
 Groups = tuple[tuple[int, ...], ...]  # of column numbers, from 0
 
+GATE_PRICE = 2.0  # by default, the accuracy in percent that 1,000 gates must buy
+
 
 @dataclass(frozen=True, eq=False)
 class Lesson:

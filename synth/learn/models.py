@@ -8,8 +8,8 @@ import numpy as np
 
 from semsynth.errors import LimitError
 from semsynth.learn.assembly import assembled, over_features
-from semsynth.learn.lesson import Learned, Lesson, Model, accuracy
-from semsynth.learn.pool import CONSTANT, Candidate, Pool
+from semsynth.learn.lesson import GATE_PRICE, Learned, Lesson, Model, accuracy
+from semsynth.learn.pool import CONSTANT, Candidate, Pool, Tariff
 from semsynth.learn.study import Study
 from semsynth.learn.tables import labelled, labels, outputs_of, take
 from semsynth.netlist import Netlist
@@ -27,17 +27,27 @@ MAX_FRONT = 40  # models, if each has several outputs
 
 
 def learn_models(
-    lesson: Lesson, options: Options, monitor: Monitor, *, max_size: int | None = None
+    lesson: Lesson,
+    options: Options,
+    monitor: Monitor,
+    *,
+    max_size: int | None = None,
+    gate_price: float = GATE_PRICE,
 ) -> Learned:
-    """The best model of at most `max_size` gates, and its rivals of other sizes."""
+    """The best model of at most `max_size` gates, and its rivals of other sizes.
+
+    A larger model must gain `gate_price` percent of accuracy for each 1,000 gates.
+    """
     num_labels = 1 if lesson.num_classes else lesson.train.num_outputs
     num_rows = lesson.train.num_rows + (lesson.validate.num_rows if lesson.validate else 0)
     work = np.clip(USUAL_WORK * math.sqrt(num_labels * num_rows / USUAL_ROWS), *WORK_BOUNDS)
     budget = Budget.of(
         work=options.effort * work, seconds=options.time, jobs=options.threads, monitor=monitor
     )
-    learn = _auto if options.method == "auto" else _one_method
-    return learn(lesson, options, budget, math.inf if max_size is None else max_size)
+    limit = math.inf if max_size is None else max_size
+    if options.method != "auto":
+        return _one_method(lesson, options, budget, limit)
+    return _auto(lesson, options, budget, limit, gate_price / 100 / 1000)
 
 
 def _one_method(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> Learned:
@@ -55,7 +65,9 @@ def _one_method(lesson: Lesson, options: Options, budget: Budget, max_size: floa
     return Learned(model, (model,))
 
 
-def _auto(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> Learned:
+def _auto(
+    lesson: Lesson, options: Options, budget: Budget, max_size: float, gate_price: float
+) -> Learned:
     train, validate = _split(lesson, options.seed)
 
     def whole(parts: Sequence[Netlist]) -> Netlist:
@@ -68,9 +80,10 @@ def _auto(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> 
         return Model(netlist, kind, accuracy(netlist, lesson.train), validated)
 
     tables = [over_features(it, lesson) for it in (train, validate)]
+    tariff = Tariff(lambda part: whole([part]).size, gate_price)
     studies = [
-        Study(*pair, lambda part: whole([part]).size, lesson.words, options)
-        for pair in _by_label(tables, lesson)
+        Study(fitted, judging, tariff, lesson.words, options)
+        for fitted, judging in _by_label(tables, lesson)
     ]
     spare = budget.left * REFIT_SHARE if options.time is None else math.inf
     for study, part in _shares(studies, budget.part(RACE_SHARE if validate.num_rows else 1)):

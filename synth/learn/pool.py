@@ -1,8 +1,8 @@
 """The candidates for one label, and how one of them is chosen.
 
-Validation rows rule out every candidate that does clearly worse on them than the best. They cannot
-tell the others apart, so the shortest description decides: the bits that it takes to write down
-the gates, and then the rows that they get wrong.
+Validation rows rule out every candidate that does clearly worse than the best, after a small charge
+for each gate. They cannot tell the others apart, so the shortest description decides: the bits that
+it takes to write down the gates, and then the rows that they get wrong.
 """
 
 import math
@@ -23,7 +23,6 @@ BEYOND_DOUBT = 3.0  # standard errors, which the luckiest of many candidates sel
 SHAPE_BITS = 2  # for a gate's kind and place, besides the node that it brings in
 # A few parameters describe a form, so past the first few its gates count for little.
 FORM_GATES, FORM_DISCOUNT = 8, 0.03
-VOTE_PRICE = 3e-6  # the accuracy that each gate of a vote must buy, as a vote can always grow
 
 
 class Origin(Enum):
@@ -40,29 +39,37 @@ class Candidate:
     size: int  # in the target's gates, with the encoder's
     errors: int  # on the training and the validation rows
     missed: Bits  # for each validation row
+    charge: float  # what its size counts for, in validation rows
 
     @property
     def misses(self) -> int:
         return int(np.count_nonzero(self.missed))
 
+    @property
+    def demerit(self) -> float:
+        return self.misses + self.charge
+
     def is_clearly_worse(self, other: "Candidate", noise: float = NOISE) -> bool:
         disputed = np.count_nonzero(self.missed ^ other.missed)
-        margin = noise * math.sqrt(disputed)
-        if other.origin is Origin.VOTE:
-            margin += VOTE_PRICE * max(0, other.size - self.size) * len(self.missed)
-        return self.misses - other.misses > margin
+        return round(self.demerit - other.demerit) > noise * math.sqrt(disputed)
+
+
+@dataclass(frozen=True)
+class Tariff:
+    """How a model's size is counted, and the share of the rows that each gate must put right."""
+
+    size_of: Callable[[Netlist], int]
+    gate_price: float
 
 
 class Pool:
     """Candidates that were fitted to `train`. `thrift` scales the bits that a gate counts for."""
 
-    def __init__(
-        self, train: Table, validate: Table, size_of: Callable[[Netlist], int], thrift: float = 1.0
-    ) -> None:
-        self.train, self.validate, self.size_of, self.thrift = train, validate, size_of, thrift
+    def __init__(self, train: Table, validate: Table, tariff: Tariff, thrift: float) -> None:
+        self.train, self.validate, self.tariff, self.thrift = train, validate, tariff, thrift
         self.classes = np.unique(labels(train))
-        self._num_rows = train.num_rows + validate.num_rows
         self.candidates: list[Candidate] = []
+        self._num_rows = train.num_rows + validate.num_rows
 
     def add(self, netlist: Netlist, kind: str, origin: Origin = Origin.FREE) -> Candidate:
         kind = kind if netlist.outputs.max() > TRUE else CONSTANT
@@ -72,9 +79,9 @@ class Pool:
         expected = errors * len(missed) / max(1, self._num_rows)
         if origin is Origin.FORM and misses > expected + BEYOND_DOUBT * math.sqrt(expected):
             origin = Origin.FREE  # it has learnt its rows by heart, so it has many parameters
-        self.candidates.append(
-            Candidate(netlist, kind, origin, self.size_of(netlist), errors, missed)
-        )
+        size = self.tariff.size_of(netlist)
+        charge = size * self.tariff.gate_price * len(missed)
+        self.candidates.append(Candidate(netlist, kind, origin, size, errors, missed, charge))
         return self.candidates[-1]
 
     def within(self, max_size: float) -> list[Candidate]:
@@ -84,7 +91,7 @@ class Pool:
         return [it for it in self.candidates if it.origin is origin]
 
     def choose(self, among: list[Candidate]) -> Candidate:
-        best = min(among, key=lambda it: (it.misses, it.size))
+        best = min(among, key=lambda it: (it.demerit, it.size))
         shortest = self.shortest(among)
         if shortest.kind == CONSTANT and not shortest.is_clearly_worse(best, BEYOND_DOUBT):
             return shortest

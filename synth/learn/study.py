@@ -1,7 +1,6 @@
 """The race of the learners for one label: a class number, or one output of a PLA."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +8,11 @@ import numpy as np
 from semsynth.learn.attempts import Search
 from semsynth.learn.forms import find_forms
 from semsynth.learn.lesson import Groups
-from semsynth.learn.pool import Candidate, Origin, Pool
+from semsynth.learn.pool import Candidate, Origin, Pool, Tariff
 from semsynth.learn.tables import joined, outputs_of, take
 from semsynth.learn.trees import grow_tree
 from semsynth.learn.votes import Panel, Vote
-from semsynth.netlist import Builder, Netlist
+from semsynth.netlist import Builder
 from semsynth.options import Options
 from semsynth.refine.budget import Budget
 from semsynth.spec import Table
@@ -32,17 +31,17 @@ UNVALIDATED_THRIFT = 0.3  # a handful of rows is more likely a specification tha
 
 
 class Study:
-    """Tables are over the features. `size_of` counts a model's gates as the user will."""
+    """The tables are over the features."""
 
     def __init__(
         self,
         train: Table,
         validate: Table,
-        size_of: Callable[[Netlist], int],
+        tariff: Tariff,
         words: Groups,
         options: Options,
     ) -> None:
-        self.pool = Pool(train, validate, size_of, 1 if validate.num_rows else UNVALIDATED_THRIFT)
+        self.pool = Pool(train, validate, tariff, 1 if validate.num_rows else UNVALIDATED_THRIFT)
         self._words, self._options = words, options
         self._rng = np.random.default_rng(options.seed)
         self._panels: dict[Candidate, Panel] = {}
@@ -56,7 +55,7 @@ class Study:
             return
         monitor.stage = "Looking for known forms"
         self._find_forms(budget.part(0.5), max_size)
-        if self._is_settled(pool.choose(pool.within(max_size))):
+        if self._is_settled(max_size):
             return
         search, patience = self._search(pool, max_size), self._patience(budget)
         monitor.stage = "Annealing"
@@ -83,7 +82,7 @@ class Study:
             return chosen
         budget.monitor.stage = "Refitting on all rows"
         rows = joined(old.train, old.validate)
-        pool = Pool(rows, take(rows, np.arange(0)), old.size_of, self._thrift(chosen))
+        pool = Pool(rows, take(rows, np.arange(0)), old.tariff, self._thrift(chosen))
         if chosen.origin is Origin.VOTE:
             vote, panel = self._vote(rows), self._panels[chosen]
             for _ in range(2):
@@ -93,12 +92,19 @@ class Study:
             for start in chosen, rival:
                 pool.add(start.netlist, start.kind, start.origin)
             self._search(pool, max_size).run(budget, self._patience(budget))
-            better = pool.choose(pool.within(max_size))
+            price = old.tariff.gate_price * rows.num_rows
+            better = pool.shortest(
+                it
+                for it in pool.within(max_size)
+                if it.size <= chosen.size
+                or chosen.errors - it.errors >= price * (it.size - chosen.size)
+            )
         return replace(better, missed=chosen.missed) if better.size <= max_size else chosen
 
-    def _is_settled(self, best: Candidate) -> bool:
-        is_exact_form = best.origin is Origin.FORM and not best.errors
-        return is_exact_form and self.pool.validate.num_rows >= CONVINCING_ROWS
+    def _is_settled(self, max_size: float) -> bool:
+        forms = (it for it in self.pool.of(Origin.FORM) if it.size <= max_size)
+        is_exact = any(not form.errors for form in forms)
+        return is_exact and self.pool.validate.num_rows >= CONVINCING_ROWS
 
     def _grow_trees(self, budget: Budget) -> None:
         splits = 0
@@ -141,17 +147,18 @@ class Study:
         """Double the voters while that pays, and while the limits allow."""
         pool, vote = self.pool, self._vote(self.pool.train)
         panel: Panel = []
-        size, sizes = 3, []
+        votes: list[Candidate] = []
+        size = 3
         while len(panel) < size <= MAX_VOTERS and vote.work(panel, size) <= budget.left:
             best = pool.choose(pool.within(max_size))
-            if not best.misses or (len(panel) >= TRIED_VOTERS and not self._may_win(sizes, best)):
+            if not best.misses or (len(panel) >= TRIED_VOTERS and not self._may_win(votes, best)):
                 return
             panel = vote.trained(panel, size, budget)
             if len(panel) < size:
                 return
             added = pool.add(vote.netlist(panel), f"vote of {size} small circuits", Origin.VOTE)
             self._panels[added] = panel
-            sizes.append(added)
+            votes.append(added)
             fitting = VOTE_MARGIN * max_size * size / max(1, added.size)
             size = int(min(2 * size + 1, fitting) - 1) | 1
 

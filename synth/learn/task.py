@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import PurePath
 from typing import Any
 
@@ -14,6 +14,7 @@ from semsynth.backends.files import StrPath
 from semsynth.errors import flag
 from semsynth.learn.examples import Examples, read_held_out, read_training
 from semsynth.learn.features import ENCODINGS
+from semsynth.learn.lesson import GATE_PRICE
 from semsynth.learn.ports import Ports
 from semsynth.learn.tables import take
 from semsynth.options import Options, check_choice, check_number, command_line
@@ -21,6 +22,7 @@ from semsynth.spec import Spec, Table
 from semsynth.spec.source import STANDARD_INPUT, STANDARD_INPUT_NAME
 
 MAX_SIZE = 10**9
+MAX_GATE_PRICE = 100_000  # one gate for all the rows
 MAX_COMPARED_CELLS = 1 << 15  # rows times input bits; past this, Espresso outlasts the learners
 _REPEATED = ("group", "port")  # options whose values hold commas
 
@@ -36,12 +38,14 @@ class Task:
     examples: Mapping[str, Examples]
     encoding: str = "auto"
     max_size: int | None = None
+    gate_price: float = GATE_PRICE
     given: Mapping[str, Any] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         check_choice("encoding", self.encoding, ENCODINGS)
         if self.max_size is not None:
             check_number("max_size", self.max_size, Integral, 0, MAX_SIZE)
+        check_number("gate_price", self.gate_price, Real, 0, MAX_GATE_PRICE)
 
     @classmethod
     def read(
@@ -52,6 +56,7 @@ class Task:
         test: StrPath | None = None,
         encoding: str = "auto",
         max_size: int | None = None,
+        gate_price: float = GATE_PRICE,
         **reading: Any,
     ) -> "Task":
         """The other keywords are those of `read_training`."""
@@ -63,8 +68,10 @@ class Task:
             **dict(sorted(reading.items())),
             "encoding": None if encoding == "auto" else encoding,
             "max_size": max_size,
+            "gate_price": None if gate_price == GATE_PRICE else gate_price,
         }
-        return cls(layout.ports, {"train": examples, **held_out}, encoding, max_size, given)
+        tables = {"train": examples, **held_out}
+        return cls(layout.ports, tables, encoding, max_size, gate_price, given)
 
     @property
     def is_compared(self) -> bool:
