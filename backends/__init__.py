@@ -4,7 +4,7 @@ from semsynth.backends.amaranth_source import component
 from semsynth.backends.design import Design
 from semsynth.backends.files import check_writable, write_atomically
 from semsynth.backends.formats import render
-from semsynth.backends.importing import read_luts, read_netlist
+from semsynth.backends.importing import read_netlists
 from semsynth.backends.output import Written, check_destinations, for_disk, prepare, write
 from semsynth.backends.proof import Proof, prove, prove_texts
 from semsynth.backends.yosys import is_warm, warm_up
@@ -21,8 +21,7 @@ __all__ = [
     "prepare",
     "prove",
     "prove_texts",
-    "read_luts",
-    "read_netlist",
+    "read_netlists",
     "render",
     "warm_up",
     "write",

@@ -17,28 +17,19 @@ from semsynth.netlist.truth import all_ones, pin_tables
 from semsynth.spec import Spec
 
 
-def read_netlist(path: StrPath, spec: Spec, *, xor: bool = True) -> Netlist:
-    """A BLIF or AIGER file's gates, on the table's columns. Its function is not checked."""
-    builder = Builder(spec.num_inputs, xor=xor)
-    return builder.finish(_wired(_parsed(path), path, spec, partial(_build, builder)))
+def read_netlists(
+    path: StrPath, spec: Spec, *, xor: bool = True, num_pins: int = 2
+) -> list[Netlist]:
+    """A BLIF or AIGER file as gates on the table's columns. Its function is not checked.
 
-
-def read_luts(path: StrPath, spec: Spec, num_pins: int) -> Netlist | None:
-    """The file's blocks as LUTs, if they fit and are more than two-input gates."""
-    network, builder = _parsed(path), LutBuilder(spec.num_inputs, num_pins)
-    if not 2 < max((len(cover.fanins) for cover in network.covers.values()), default=0) <= num_pins:
-        return None
-
-    def lut(cover: Cover, fanins: list[int]) -> int:
-        table = 0
-        for row in cover.rows:
-            term = all_ones(len(fanins))
-            for cell, ones in zip(row, pin_tables(len(fanins)), strict=True):
-                term &= {"1": ones, "0": ~ones, "-": term}[cell]
-            table |= term
-        return builder.lut(fanins, table) ^ cover.inverted
-
-    return builder.finish(_wired(network, path, spec, lut))
+    If its blocks fit LUTs of `num_pins` and are more than two-input gates, those LUTs follow.
+    """
+    network, builder = _parsed(path), Builder(spec.num_inputs, xor=xor)
+    netlists = [builder.finish(_wired(network, path, spec, partial(_gates, builder)))]
+    if 2 < max((len(cover.fanins) for cover in network.covers.values()), default=0) <= num_pins:
+        luts = LutBuilder(spec.num_inputs, num_pins)
+        netlists.append(luts.finish(_wired(network, path, spec, partial(_lut, luts))))
+    return netlists
 
 
 def _parsed(path: StrPath) -> Network:
@@ -87,7 +78,7 @@ def _in_order(network: Network, source: str) -> list[str]:
     return nets
 
 
-def _build(builder: Builder, cover: Cover, fanins: list[int]) -> int:
+def _gates(builder: Builder, cover: Cover, fanins: list[int]) -> int:
     rows = set(cover.rows)
     parities = {row.count("1") % 2 for row in rows}
     whole_rows = not any("-" in row for row in rows)
@@ -100,3 +91,13 @@ def _build(builder: Builder, cover: Cover, fanins: list[int]) -> int:
         for row in cover.rows
     ]
     return builder.any_of(products) ^ cover.inverted
+
+
+def _lut(builder: LutBuilder, cover: Cover, fanins: list[int]) -> int:
+    table = 0
+    for row in cover.rows:
+        term = all_ones(len(fanins))
+        for cell, ones in zip(row, pin_tables(len(fanins)), strict=True):
+            term &= {"1": ones, "0": ~ones, "-": term}[cell]
+        table |= term
+    return builder.lut(fanins, table) ^ cover.inverted

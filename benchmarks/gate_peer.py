@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from semsynth.backends import read_netlist
+from semsynth.backends import read_netlists
 from semsynth.netlist import Netlist
 from semsynth.spec import Spec
 
@@ -59,7 +59,7 @@ def _with_table(folder: Path, spec: Spec) -> Path:
 
 def _circuit(path: Path, spec: Spec) -> Netlist:
     """ABC's ports are in the order of the file that it read."""
-    return read_netlist(path, replace(spec, format="truth"), xor=False)
+    return read_netlists(path, replace(spec, format="truth"), xor=False)[0]
 
 
 def _abc(folder: Path, script: str, limit_sec: float) -> None:

@@ -100,7 +100,7 @@ def _starts(spec: Spec, options: Options, monitor: Monitor, timed: Budget | None
 
 def _checked_start(path: StrPath, spec: Spec, options: Options) -> list[Netlist]:
     """The file as gates, and for a LUT target also as the LUTs that it has, if any."""
-    netlist = backends.read_netlist(path, spec, xor=options.xor)
+    netlists = backends.read_netlists(path, spec, xor=options.xor, num_pins=options.num_pins)
     try:
         checking.check(
             spec, checking.Candidate(checking.load(path)), ProofBudget(options.proof_time)
@@ -110,8 +110,7 @@ def _checked_start(path: StrPath, spec: Spec, options: Options) -> list[Netlist]
             f"--start needs a circuit that is right. {mismatch}\nIf the ports are only mixed up, "
             "give them the table's names (in Yosys: write_blif, or write_aiger -symbols)."
         ) from None
-    luts = backends.read_luts(path, spec, options.num_pins)
-    return [netlist, luts] if luts else [netlist]
+    return netlists
 
 
 def shrunk(

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import needs, truth_strings
 
-from semsynth.backends import read_netlist, render, write
+from semsynth.backends import read_netlists, render, write
 from semsynth.cli.check import check
 from semsynth.errors import InputError
 from semsynth.spec.read import read
@@ -144,7 +144,7 @@ AIGER = "aag 3 2 0 2 1\n2\n4\n7\n5\n6 3 5\n"
 def test_unnamed_ports_keep_the_files_order(checked, name, text):
     result = checked(text, name=name)
     assert result.exit_code == 0, result.output
-    netlist = read_netlist(name, read("t.pla"))
+    [netlist] = read_netlists(name, read("t.pla"))
     assert netlist.size == 1
     assert [row[:3] for row in truth_strings(netlist)] == ["011", "101"]
 
@@ -166,7 +166,7 @@ def test_bad_starts_are_refused(name, text, message, tmp_path, monkeypatch):
     (tmp_path / "t.pla").write_text(TABLE)
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError) as caught:
-        read_netlist(name, read("t.pla"))
+        read_netlists(name, read("t.pla"))
     assert str(caught.value).startswith(message)
 
 
@@ -174,7 +174,7 @@ def test_bad_starts_are_refused(name, text, message, tmp_path, monkeypatch):
 def test_our_files_read_back_as_the_same_circuit(tmp_path, netlist, suffix):
     design, path = design_of(netlist), tmp_path / f"n{suffix}"
     path.write_bytes(render(design, suffix))
-    again = read_netlist(path, design.spec)
+    [again] = read_netlists(path, design.spec)
     assert truth_strings(again) == truth_strings(netlist)
     if suffix == ".blif" and netlist.num_pins == 2:
         assert again.size == netlist.size
@@ -186,7 +186,7 @@ def test_abc_circuits_of_truth_files_count_from_the_low_bit(suffix, tmp_path):
     (tmp_path / "t.truth").write_text("00100010\n11110100\n")
     run("yosys-abc", "-c", f"read_truth -xf t.truth; strash; write t.{suffix}", cwd=tmp_path)
     spec, path = read(tmp_path / "t.truth"), tmp_path / f"t.{suffix}"
-    assert truth_strings(read_netlist(path, spec)) == ["00101111", "01000100"]
+    assert truth_strings(*read_netlists(path, spec)) == ["00101111", "01000100"]
     assert_equivalent(path, spec)
 
 
