@@ -112,7 +112,7 @@ class Search:
     def _cooled(
         self, start: Netlist, price: float, max_size: float, work: float, rng: np.random.Generator
     ) -> Netlist:
-        xor_cost = lenient.xor_cost(self.xor)
+        xor_cost = lenient.xor_gates(self.xor)
         cost = start.size + (xor_cost - 1) * np.count_nonzero(start.tables == XOR)
         return lenient.anneal(
             start,

@@ -34,12 +34,7 @@ class Study:
     """The tables are over the features."""
 
     def __init__(
-        self,
-        train: Table,
-        validate: Table,
-        tariff: Tariff,
-        words: Groups,
-        options: Options,
+        self, train: Table, validate: Table, tariff: Tariff, words: Groups, options: Options
     ) -> None:
         self.pool = Pool(train, validate, tariff, 1 if validate.num_rows else UNVALIDATED_THRIFT)
         self._words, self._options = words, options
@@ -75,9 +70,9 @@ class Study:
         """
         old = self.pool
         rival = old.choose([it for it in old.of(Origin.FREE) if it.size <= max_size])
-        is_sure_form = chosen.origin is Origin.FORM and rival.is_clearly_worse(chosen)
-        if (is_sure_form and old.validate.num_rows >= CONVINCING_ROWS) or not (
-            old.validate.num_rows and budget.left
+        is_form = chosen.origin is Origin.FORM and old.validate.num_rows >= CONVINCING_ROWS
+        if not (old.validate.num_rows and budget.left) or (
+            is_form and rival.is_clearly_worse(chosen)
         ):
             return chosen
         budget.monitor.stage = "Refitting on all rows"
@@ -169,7 +164,7 @@ class Study:
         return earlier.is_clearly_worse(last) and last.misses <= NEARLY * gain * best.misses
 
     def _thrift(self, chosen: Candidate) -> float:
-        """The most that gates can count for, if the shortest description is to be this large."""
+        """The most that gates can count for, if the shortest description is to be this accurate."""
         free = [chosen, *self.pool.of(Origin.FREE)]
         enough = (it for it in THRIFTS if self.pool.shortest(free, it).errors <= chosen.errors)
         return next(enough, THRIFTS[-1])

@@ -56,16 +56,16 @@ def _grow(
     numbers = np.arange(num_rows + 1)
     n_log_n = numbers * np.log(np.maximum(numbers, 1))
     majorities: list[int] = []
-    leaves: list[tuple[float, int, int, Words]] = []
+    leaves: list[tuple[float, int, int, Words, NDArray]] = []
 
     def entropy(counts: NDArray) -> NDArray:
         return n_log_n[counts.sum(axis=0)] - n_log_n[counts].sum(axis=0)
 
-    def add_leaf(rows: Words) -> None:
-        masks = members & rows
+    def add_leaf(rows: Words, classes: NDArray) -> None:
+        masks = members[classes] & rows
         sizes = np.bitwise_count(masks).sum(axis=1, dtype=np.int64)
-        majorities.append(int(sizes.argmax()))
-        masks, sizes = masks[sizes > 0], sizes[sizes > 0, None]
+        majorities.append(int(classes[sizes.argmax()]))
+        classes, masks, sizes = classes[sizes > 0], masks[sizes > 0], sizes[sizes > 0, None]
         if len(masks) > 1:
             ones = np.empty((len(masks), len(tests)), np.int64)
             _count_ones(tests, masks, ones)
@@ -73,15 +73,16 @@ def _grow(
             gains += TIE_NOISE * rng.random(len(tests))
             gains[ones.sum(axis=0) % sizes.sum() == 0] = -np.inf
             if gains.max() > -np.inf:
-                heapq.heappush(leaves, (-gains.max(), len(majorities) - 1, gains.argmax(), rows))
+                node = len(majorities) - 1
+                heapq.heappush(leaves, (-gains.max(), node, gains.argmax(), rows, classes))
 
-    add_leaf(np.bitwise_or.reduce(members))
+    add_leaf(np.bitwise_or.reduce(members), np.arange(len(members)))
     splits: list[tuple[int, int, int]] = []
     while leaves and len(splits) < max_splits:
-        _, node, test, rows = heapq.heappop(leaves)
+        _, node, test, rows, classes = heapq.heappop(leaves)
         splits.append((node, int(test), len(majorities)))
-        add_leaf(rows & tests[test])
-        add_leaf(rows & ~tests[test])
+        add_leaf(rows & tests[test], classes)
+        add_leaf(rows & ~tests[test], classes)
     return majorities, splits
 
 

@@ -120,5 +120,5 @@ class Vote:
             prices=(2 * price, price),
             heats=(HEAT, HEAT),
             work=self._voter_work,
-            xor_cost=lenient.xor_cost(self._xor),
+            xor_cost=lenient.xor_gates(self._xor),
         )
