@@ -5,7 +5,7 @@ from semsynth.backends.design import Design
 from semsynth.backends.files import check_writable, write_atomically
 from semsynth.backends.formats import render
 from semsynth.backends.importing import read_netlists
-from semsynth.backends.output import Written, check_destinations, for_disk, prepare, write
+from semsynth.backends.output import Written, check_destinations, for_disk, prepare
 from semsynth.backends.proof import Proof, prove, prove_texts
 from semsynth.backends.yosys import is_warm, warm_up
 
@@ -24,6 +24,5 @@ __all__ = [
     "read_netlists",
     "render",
     "warm_up",
-    "write",
     "write_atomically",
 ]

@@ -1,15 +1,14 @@
-"""Renders a design's files, proves them, and only then puts them on disk."""
+"""Renders a design's files and proves them, so that only proven text is put on disk."""
 
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
 
 from semsynth.backends import testbench as testbench_writer
 from semsynth.backends.design import Design
 from semsynth.backends.equivalence import Progress
-from semsynth.backends.files import StrPath, check_writable, write_atomically
+from semsynth.backends.files import StrPath, check_writable
 from semsynth.backends.formats import FORMATS, format_of, render
 from semsynth.backends.proof import Proof, prove_texts
 from semsynth.errors import InputError
@@ -40,7 +39,7 @@ class Rendered:
 def check_destinations(
     paths: Iterable[StrPath], spec: Spec, stages: int = 0, testbench: StrPath | None = None
 ) -> None:
-    """Refuse now what `write` would refuse after the search."""
+    """Refuse now what `prepare` would refuse after the search."""
     names = [os.fspath(path) for path in paths]
     if testbench:
         check_writable(testbench, spec.source)
@@ -50,13 +49,6 @@ def check_destinations(
         format_of(_suffix(path), stages, path)
         if path != STANDARD_OUTPUT:
             check_writable(path, spec.source)
-
-
-def write(design: Design, paths: Iterable[StrPath], **options: Any) -> list[Written]:
-    """`prepare` the files and put them on disk. If anything fails, no file changes."""
-    files = prepare(design, paths, **options)
-    write_atomically(for_disk(files))
-    return files
 
 
 def for_disk(files: Iterable[Written]) -> dict[StrPath, bytes]:

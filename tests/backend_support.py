@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 from support import netlists, seeds, truth_strings
 
-from semsynth.backends import Design
+from semsynth.backends import Design, for_disk, prepare, write_atomically
 from semsynth.netlist import Builder, Netlist
 from semsynth.spec import Spec, Table
 
@@ -25,6 +25,13 @@ def design_of(netlist, name="dut", stages=0, **names):
     on = np.array([list(map(int, row)) for row in truth_strings(netlist)], bool)
     spec = replace(Spec.from_table(Table.from_bits(on), "dut.pla"), **names)
     return Design(spec, netlist, name, "semsynth dut.pla", stages)
+
+
+def write(design, paths, **options):
+    """`Result.write`, for a bare design."""
+    files = prepare(design, paths, **options)
+    write_atomically(for_disk(files))
+    return files
 
 
 def adder(stages=0):

@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 from amaranth.hdl import Module
 from amaranth.lib import wiring
-from backend_support import adder, any_netlists, design_of, hostile_designs, run
+from backend_support import adder, any_netlists, design_of, hostile_designs, run, write
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from support import needs, truth_strings
 
-from semsynth.backends import read_netlists, render, write
+from semsynth.backends import read_netlists, render
 from semsynth.cli.check import check
 from semsynth.errors import InputError
 from semsynth.spec.read import read

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from backend_support import adder, design_of, random_netlist
+from backend_support import adder, design_of, random_netlist, write
 from cover_support import meaning, pairs_spec, specs, widened
 from hypothesis import given
 from support import needs
@@ -20,7 +20,6 @@ from semsynth.backends import (
     prove_texts,
     render,
     warm_up,
-    write,
 )
 from semsynth.backends.circuit import Circuit
 from semsynth.backends.equivalence import Budget, against_table

@@ -18,13 +18,14 @@ from backend_support import (
     hostile_designs,
     random_netlist,
     run,
+    write,
 )
 from cover_support import pairs_spec, spec_of
 from hypothesis import given
 from hypothesis import strategies as st
 from support import needs, netlists, truth_strings
 
-from semsynth.backends import Design, component, prove_texts, render, vhdl, write
+from semsynth.backends import Design, component, prove_texts, render, vhdl
 from semsynth.backends.pipeline import stages_of_nodes
 from semsynth.netlist import Builder
 
