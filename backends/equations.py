@@ -8,7 +8,9 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from semsynth.backends.design import Design
 from semsynth.backends.pipeline import stages_of_nodes
+from semsynth.backends.ports import Interface
 from semsynth.netlist import XOR, Netlist
 
 MAX_OPERANDS = 5  # in one equation, which then fits a line
@@ -85,6 +87,16 @@ class Equations:
                 self._names[node, stage] = name
                 self.num_wires += 1
         self.outputs = [self._expression(out, latency)[0] for out in netlist.outputs.tolist()]
+
+    @classmethod
+    def beside(
+        cls, ports: Interface, design: Design, syntax: Syntax, inputs: list[str]
+    ) -> "Equations":
+        """For a language whose wires and registers share one scope with the `ports`."""
+        wire, register = (ports.free_prefix(prefix) + "{}" for prefix in "nr")
+        return cls(
+            design.netlist, design.stages, syntax, inputs=inputs, wire=wire, register=register
+        )
 
     def _foldable(self) -> set[int]:
         """The gates that can stand in their only reader's equation."""

@@ -48,14 +48,7 @@ def references(ports: list[Port]) -> list[str]:
 
 def render(design: Design) -> bytes:
     ports = interface(design)
-    equations = Equations(
-        design.netlist,
-        design.stages,
-        SYNTAX,
-        inputs=references(ports.inputs),
-        wire=ports.free_prefix("n") + "{}",
-        register=ports.free_prefix("r") + "{}",
-    )
+    equations = Equations.beside(ports, design, SYNTAX, references(ports.inputs))
     body, cells = [], Cells(design)
     for number, stage in enumerate(equations.stages):
         if design.stages:

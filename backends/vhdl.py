@@ -36,14 +36,7 @@ NAMING = Naming(_legal, key=str.lower)
 def render(design: Design) -> bytes:
     entity = _legal(design.identifier)
     ports = NAMING.interface(design.spec)
-    equations = Equations(
-        design.netlist,
-        design.stages,
-        SYNTAX,
-        inputs=_references(ports.inputs),
-        wire=ports.free_prefix("n") + "{}",
-        register=ports.free_prefix("r") + "{}",
-    )
+    equations = Equations.beside(ports, design, SYNTAX, _references(ports.inputs))
     declarations = _LUT_FUNCTION.splitlines() if design.netlist.num_pins > 2 else []
     body = []
     for stage in equations.stages:
