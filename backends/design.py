@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from semsynth.backends.keywords import VERILOG_KEYWORDS
 from semsynth.luts.devices import lut_count
-from semsynth.netlist import XOR, Netlist
+from semsynth.netlist import Netlist
 from semsynth.spec import Spec
 from semsynth.text import counted
 
@@ -72,6 +72,6 @@ class Design:
                 size += f" and {counted(num_muxes, 'wide multiplexer')}"
         else:
             size = counted(netlist.size, "two-input gate")
-            if num_xors := int((netlist.tables == XOR).sum()):
-                size += f" ({num_xors} XOR)"
+            if netlist.num_xors:
+                size += f" ({netlist.num_xors} XOR)"
         return f"{size}, {counted(netlist.depth, 'level')}"

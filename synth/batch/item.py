@@ -13,7 +13,6 @@ from semsynth.backends.output import Rendered
 from semsynth.batch.outcome import Outcome
 from semsynth.cache import Cache, Entry, circuit_key, digest, from_entry
 from semsynth.errors import InputError
-from semsynth.netlist import XOR
 from semsynth.options import Options
 from semsynth.result import Result
 from semsynth.spec import Spec
@@ -108,7 +107,7 @@ class Item:
 def _rank(result: Result) -> tuple[float, ...]:
     """The seed breaks ties, so that the order of arrival cannot matter."""
     levels = result.depth if result.options.max_depth == "min" else 0
-    surcharge = (result.options.xor_cost - 1) * int((result.netlist.tables == XOR).sum())
+    surcharge = (result.options.xor_cost - 1) * result.netlist.num_xors
     return levels, result.size + surcharge, result.depth, result.options.seed
 
 

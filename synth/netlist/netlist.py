@@ -33,6 +33,11 @@ class Netlist:
         return len(self.tables)
 
     @property
+    def num_xors(self) -> int:
+        """How many of its gates are XORs; LUTs never count."""
+        return int(np.count_nonzero(self.tables == XOR)) if self.num_pins == 2 else 0
+
+    @property
     def first_gate(self) -> int:
         return 1 + self.num_inputs
 
