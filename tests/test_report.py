@@ -1,6 +1,7 @@
 """The HTML page, and what a notebook shows."""
 
 import json
+import math
 import re
 import shlex
 from dataclasses import replace
@@ -128,3 +129,7 @@ def test_an_axis_encloses_its_values_with_a_few_distinct_ticks(values, log):
     axis = Axis(values, log=log)
     assert all(0 <= axis.percent(value) <= 100 for value in values)
     assert 2 <= len({label for _, label in axis.ticks}) == len(axis.ticks) <= 9
+
+
+def test_an_axis_takes_values_that_differ_only_by_rounding_as_equal():
+    assert Axis([-7.69, math.nextafter(-7.69, 0)]).ticks == Axis([-7.69]).ticks

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 STEPS = (1, 2, 5, 10)  # times a power of ten
 MAX_INTERVALS = 6  # between the least value and the greatest
+LEAST_SPREAD = 1e-8  # relative; closer values would get equal labels, or even equal ticks
 
 
 class Axis:
@@ -12,7 +13,8 @@ class Axis:
         self._log = log
         scaled = [self._scaled(value) for value in values] or [0]
         low, high = min(scaled), max(scaled)
-        rough = ((high - low) or abs(high) or 1) / MAX_INTERVALS
+        spread = 0 if math.isclose(low, high, rel_tol=LEAST_SPREAD) else high - low
+        rough = (spread or abs(high) or 1) / MAX_INTERVALS
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in STEPS if power * factor >= rough)
         if log or all(float(value).is_integer() for value in values):
