@@ -124,6 +124,14 @@ def test_bad_arguments_are_refused_before_any_search(searches, arguments, messag
     assert message in result.stderr
 
 
+def test_a_report_does_not_replace_the_list_of_tables(searches):
+    write_tables("in", 1)
+    Path("tables.csv").write_text("in/t0.pla\n")
+    result = command("--list", "tables.csv", "--report", "tables.csv", "--no-prove")
+    assert (result.exit_code, Path("tables.csv").read_text()) == (2, "in/t0.pla\n")
+    assert "tables.csv: cannot write: it is the input" in result.stderr
+
+
 def test_a_second_run_does_only_what_is_missing_or_has_changed(searches):
     paths = write_tables("in", 5)
     quickly()

@@ -1,5 +1,6 @@
 """`semsynth batch`: many tables, over cores or a cluster."""
 
+import os
 import sys
 import time
 from typing import TYPE_CHECKING, Any
@@ -90,6 +91,9 @@ def batch(
     from semsynth.cli.progress import live_display, start_yosys
     from semsynth.refine.budget import Monitor
 
+    for report in filter(os.path.exists, others["reports"]):  # a new one may lack its folder yet
+        for file in lists:
+            backends.check_writable(report, file)
     paths = [*specs, *(path for file in lists for path in listed_in(file))]
     monitor, prove = Monitor(), not writing.pop("no_prove", False)
     if prove and not others["scheduler"] and not backends.is_warm():
