@@ -8,7 +8,6 @@ from functools import partial
 from time import process_time
 from timeit import repeat
 
-import semsynth
 from semsynth import baselines
 from semsynth.baselines.usual_flow import usual_flow
 from semsynth.compare.contender import Contender
@@ -20,6 +19,7 @@ from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import simulate
 from semsynth.options import Options
 from semsynth.spec import Table
+from semsynth.synthesis import synthesize
 
 MEASURES = ("accuracy", "size", "nodes", "depth", "evaluations", "train_seconds", "eval_seconds")
 EVALUATION_REPEATS = 3  # one simulation takes microseconds, so the least of a few counts
@@ -147,7 +147,7 @@ def _paper_trial(table: Table, contender: Contender, seed: int, *, xor: bool) ->
 
 def _main_job_trial(subject: Subject, options: Options) -> Trial:
     started = process_time()
-    result = semsynth.synthesize(subject.spec, **vars(options))
+    result = synthesize(subject.spec, **vars(options))
     accuracy = 1 if result.accuracy is None else result.accuracy
     measures = {"train_seconds": process_time() - started, "accuracy": accuracy}
     measures |= _circuit_measures(result.netlist, subject.table)
