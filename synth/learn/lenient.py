@@ -1,7 +1,7 @@
 """An annealer that may leave rows wrong: it minimises wrong rows + price * gates.
 
 A move may add a gate, change one, or drop a whole branch that serves too few rows. Unlike the
-annealer in `refine`, it needs no right circuit to start from, and it spends nothing on wrong labels.
+annealer in `refine`, it needs no right circuit to start from, and spends nothing on wrong labels.
 """
 
 import numpy as np

@@ -9,7 +9,7 @@ import numpy as np
 from semsynth.errors import LimitError
 from semsynth.learn.assembly import assembled, over_features
 from semsynth.learn.lesson import GATE_PRICE, Learned, Lesson, Model, accuracy
-from semsynth.learn.pool import CONSTANT, Candidate, Pool, Tariff
+from semsynth.learn.pool import CONSTANT, Candidate, Pool, Tariff, mixed_kind
 from semsynth.learn.study import Study
 from semsynth.learn.tables import labelled, labels, outputs_of, take
 from semsynth.netlist import Netlist
@@ -75,7 +75,7 @@ def _auto(
 
     def model(parts: Sequence[Candidate]) -> Model:
         netlist = whole([part.netlist for part in parts])
-        kind = ", ".join(dict.fromkeys(part.kind for part in parts))
+        kind = mixed_kind(part.kind for part in parts)
         validated = accuracy(netlist, validate) if validate.num_rows else None
         return Model(netlist, kind, accuracy(netlist, lesson.train), validated)
 

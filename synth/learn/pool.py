@@ -18,6 +18,7 @@ from semsynth.netlist import TRUE, Netlist
 from semsynth.spec import Table
 
 CONSTANT = "constant"  # as a kind
+MAX_NAMED_KINDS = 3
 NOISE = 1.0  # standard errors of a paired difference, within which two candidates tie
 BEYOND_DOUBT = 3.0  # standard errors, which the luckiest of many candidates seldom gains
 SHAPE_BITS = 2  # for a gate's kind and place, besides the node that it brings in
@@ -132,6 +133,12 @@ class Pool:
         few = min(errors, rows * other_classes // (other_classes + 1))  # more is worse than chance
         ways = math.lgamma(rows + 1) - math.lgamma(few + 1) - math.lgamma(rows - few + 1)
         return 2 * math.log2(1 + errors) + ways / math.log(2) + few * math.log2(other_classes)
+
+
+def mixed_kind(kinds: Iterable[str]) -> str:
+    """The kind of a model whose outputs are of these kinds."""
+    distinct = list(dict.fromkeys(kinds))
+    return ", ".join(distinct[:MAX_NAMED_KINDS]) + " and others" * (len(distinct) > MAX_NAMED_KINDS)
 
 
 def _gate_bits(netlist: Netlist) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from semsynth.learn.attempts import Search
 from semsynth.learn.forms import find_forms
 from semsynth.learn.lesson import Groups
-from semsynth.learn.pool import Candidate, Origin, Pool, Tariff
+from semsynth.learn.pool import Candidate, Origin, Pool, Tariff, mixed_kind
 from semsynth.learn.tables import joined, outputs_of, take
 from semsynth.learn.trees import grow_tree
 from semsynth.learn.votes import Panel, Vote
@@ -22,6 +22,7 @@ MAX_SPLITS = 256  # of a plain tree, and four more for each class
 HEAT_SHARE, VOTE_SHARE, FINAL_SHARE, FRONT_SHARE = 0.15, 0.8, 0.92, 0.5
 PATIENCE = 0.3  # of the budget: so much work without progress ends a search that is not timed
 CONVINCING_ROWS = 500  # for validation: on fewer, a form may win by chance
+NEGLIGIBLE = 0.02  # of the best tree's misses
 MAX_VOTERS = 255  # for each class
 TRIED_VOTERS = 7  # so many are always tried, and more only while they are nearly the best
 NEARLY = 1.5  # times the best candidate's misses
@@ -97,9 +98,13 @@ class Study:
         return replace(better, missed=chosen.missed) if better.size <= max_size else chosen
 
     def _is_settled(self, max_size: float) -> bool:
-        forms = (it for it in self.pool.of(Origin.FORM) if it.size <= max_size)
-        is_exact = any(not form.errors for form in forms)
-        return is_exact and self.pool.validate.num_rows >= CONVINCING_ROWS
+        """Whether a form leaves next to nothing of the errors that trees make."""
+        pool = self.pool
+        negligible = NEGLIGIBLE * min(tree.misses for tree in pool.of(Origin.FREE))
+        is_nearly_exact = any(
+            form.errors <= negligible for form in pool.of(Origin.FORM) if form.size <= max_size
+        )
+        return is_nearly_exact and pool.validate.num_rows >= CONVINCING_ROWS
 
     def _grow_trees(self, budget: Budget) -> None:
         splits = 0
@@ -136,7 +141,7 @@ class Study:
                 if form is not None:
                     (outputs[bit],) = builder.include(form)
             origin = Origin.FORM if all(found) else Origin.FREE
-            pool.add(builder.finish(outputs), ", ".join(dict.fromkeys(kinds)), origin)
+            pool.add(builder.finish(outputs), mixed_kind(kinds), origin)
 
     def _boost(self, budget: Budget, max_size: float) -> None:
         """Double the voters while that pays, and while the limits allow."""
