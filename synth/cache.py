@@ -14,11 +14,11 @@ from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
-import platformdirs
 
 from semsynth import backends
 from semsynth.backends.files import StrPath, read_bytes
 from semsynth.errors import InputError
+from semsynth.folders import cache_folder
 from semsynth.netlist import Netlist
 from semsynth.options import Options
 from semsynth.result import Result
@@ -31,7 +31,7 @@ class Cache:
     """A folder of entries; by default the user's. If it cannot be written, that is logged once."""
 
     def __init__(self, folder: StrPath | None = None) -> None:
-        self._folder = Path(folder or platformdirs.user_cache_path("semsynth") / "circuits")
+        self._folder = Path(folder or cache_folder() / "circuits")
         self._has_failed = False
 
     def load(self, key: str) -> Entry | None:

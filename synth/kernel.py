@@ -10,11 +10,11 @@ from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
 from numba.core import event
 from numba.extending import intrinsic
 
 from semsynth.bits import Words
+from semsynth.folders import cache_folder, made_writable
 
 # The cast to a kernel's usual integer; numba's int() would keep an int32 or a uint32 as it is.
 integer: Callable[[Any], int] = np.int64  # type: ignore[assignment]
@@ -24,11 +24,11 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls: it releases the GIL and is cached on disk."""
     # numba's cache misses edits to what a kernel calls in other files, so their text names it.
     texts = b"".join(_digest(path) for path in sorted(_source_files(function, set())))
-    folder = platformdirs.user_cache_path("semsynth") / hashlib.sha256(texts).hexdigest()[:16]
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(Path(usual, folder.name) if usual else folder)
+    folder = Path(usual or cache_folder(), hashlib.sha256(texts).hexdigest()[:16])
+    numba.config.CACHE_DIR = str(folder)
     try:
-        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+        return numba.njit(function, nogil=True, cache=made_writable(folder), error_model="numpy")
     finally:
         numba.config.CACHE_DIR = usual
 

@@ -1,6 +1,10 @@
 import tomllib
 from pathlib import Path
 
+import numba
+
+from semsynth.kernel import kernel
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -12,3 +16,11 @@ def test_every_folder_of_source_is_in_the_wheel():
         for path in (ROOT / top).rglob("*.py")
     }
     assert folders == set(settings["packages"])
+
+
+def test_kernels_run_uncached_where_no_cache_folder_can_be_made(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "file" / "cache"))
+    doubled = kernel(lambda number: 2 * number)
+    assert doubled(21) == 42
+    assert doubled.stats.cache_path is None
