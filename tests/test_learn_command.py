@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from support import needs, seeds
 
 import semsynth
+from semsynth.backends.proof import WrongOutput
 from semsynth.bits import unpack
 from semsynth.cli import main
 from semsynth.learn.fields import Field
@@ -156,3 +157,15 @@ def test_finishing_keeps_the_answer_on_valid_codes(seed, num_columns, target):
     assert (unpack(simulate(finished, rows) ^ simulate(netlist, rows), 5000) == 0).all()
     assert finished.size <= netlist.size
     assert finished.num_pins == options.num_pins
+
+
+@pytest.mark.parametrize(("num_inputs", "num_literals"), [(16, 16), (40, 8)])
+def test_a_model_that_shrinking_has_changed_is_refused(monkeypatch, num_inputs, num_literals):
+    builder = Builder(num_inputs)
+    right = builder.parity_of(builder.inputs)
+    wrong = builder.finish([builder.xor(right, builder.all_of(builder.inputs[:num_literals]))])
+    monkeypatch.setattr("semsynth.learn.finish.shrunk", lambda *_: wrong)
+    model = Model(builder.finish([right]), "parity", 1, None)
+    ports = Ports(tuple(f"x{k}" for k in range(num_inputs)), ("y",))
+    with pytest.raises(WrongOutput, match="shrinking changed the model"):
+        finish(Learned(model, (model,)), ports, Options(effort=0), None, Monitor())

@@ -1,7 +1,8 @@
 """Turns a model into the target's gates or LUTs, keeping its answer on every valid input.
 
 Codes that name no category are free, and inputs that the model does not read are set aside. What
-is left is annealed whole if its rows can be listed, and otherwise in windows.
+is left is annealed whole if its rows can be listed, and otherwise in windows. Files are proven
+against the outcome, not the model, so the two are compared here: on those rows, or on random ones.
 """
 
 from collections.abc import Sequence
@@ -9,16 +10,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from semsynth.bits import all_rows, count, pack
+from semsynth.backends.proof import WrongOutput
+from semsynth.bits import Words, all_rows, count, pack
 from semsynth.errors import LimitError
 from semsynth.learn.attributes import Category
 from semsynth.learn.lesson import Learned, Model
-from semsynth.learn.ports import Ports
+from semsynth.learn.ports import Ports, packed_codes
 from semsynth.luts.devices import lut_count
 from semsynth.methods.words.decoder import at_least
 from semsynth.netlist import TRUE, Builder, Netlist
 from semsynth.netlist.joiner import Joiner
-from semsynth.netlist.simulate import simulate
+from semsynth.netlist.simulate import errors, simulate
 from semsynth.options import Options
 from semsynth.refine.budget import Budget, Monitor
 from semsynth.refine.depth import best_within
@@ -33,6 +35,7 @@ WORK_SHARE = 0.4  # of the main job's work, as the model was annealed while it w
 TIME_SHARE = {2: 0.1, 4: 0.25, 6: 0.25}  # of --time, by the pins of a gate
 HOPE = 2  # a model up to this much larger than proportion allows may yet keep to a limit
 GATES_PER_LUT = {2: 1, 4: 3, 6: 5}  # about the most that mapping reaches
+CHECKED_WORDS = 1024  # of 64 random rows
 
 
 def for_learners(options: Options, max_size: int | None) -> tuple[Options, int | None]:
@@ -76,7 +79,8 @@ def over_inputs(netlist: Netlist, places: list[int]) -> Netlist:
 
 
 def _finished(model: Netlist, ports: Ports, options: Options, monitor: Monitor) -> Netlist:
-    model, valid, used = _narrowed(model, ports)
+    whole = model
+    model, valid, used = _narrowed(whole, ports)
     if options.effort:
         load_kernels(options.num_pins)
     budget = Budget.of(
@@ -104,19 +108,38 @@ def _finished(model: Netlist, ports: Ports, options: Options, monitor: Monitor) 
     is_narrow = len(used) <= MAX_NARROW_INPUTS and options.method == "auto"
     netlist = shrunk([model], refine, table if is_narrow else None, options, budget)
     widened = Joiner(len(ports.inputs), netlist.num_pins)
-    return widened.finish(widened.add(netlist, widened.inputs[used]))
+    finished = widened.finish(widened.add(netlist, widened.inputs[used]))
+    rows = _random_rows(ports)
+    differs = (simulate(finished, rows) != simulate(whole, rows)).any()
+    if differs or (table and errors(netlist, table).any()):
+        raise WrongOutput(
+            "shrinking changed the model, so nothing was written. This is a bug in semsynth."
+        )
+    return finished
+
+
+def _random_rows(ports: Ports) -> Words:
+    """With a valid code for every category."""
+    rng = np.random.default_rng(0)
+    rows = rng.integers(1 << 64, size=(len(ports.inputs), CHECKED_WORDS), dtype=np.uint64)
+    for span, num_codes in _sparse(ports):
+        rows[span] = packed_codes(rng.integers(num_codes, size=64 * CHECKED_WORDS), len(span))
+    return rows
+
+
+def _sparse(ports: Ports) -> list[tuple[range, int]]:
+    """The bits of each category that leaves codes free, and the number that it uses."""
+    return [
+        (span, len(port.attribute.values))
+        for port, span in ports.spans
+        if isinstance(port.attribute, Category) and 2 < len(port.attribute.values) < 1 << len(span)
+    ]
 
 
 def _narrowed(model: Netlist, ports: Ports) -> tuple[Netlist, Netlist, list[int]]:
     """The model over the inputs that matter; where those hold valid codes; and their places."""
     used = set(inputs_read(model))
-    sparse = [
-        (span, len(port.attribute.values))
-        for port, span in ports.spans
-        if isinstance(port.attribute, Category)
-        and 2 < len(port.attribute.values) < 1 << len(span)
-        and not used.isdisjoint(span)
-    ]
+    sparse = [(span, num_codes) for span, num_codes in _sparse(ports) if not used.isdisjoint(span)]
     places = sorted(used.union(*(span for span, _ in sparse)))
     builder = Builder(len(places))
     literals = dict(zip(places, builder.inputs, strict=True))
