@@ -68,6 +68,11 @@ def test_files_as_people_save_them(file, text):
     assert spelt(read_training(file(text))[1]) == bare(ROWS)
 
 
+def test_a_row_with_only_its_class_is_no_remark(file):
+    examples = read_training(file("n,y\n1,ok\n,lost\n0,ok\n1,ok\n"))[1]
+    assert spelt(examples) == ["101", "110", "001", "101"]  # n, n_missing, y
+
+
 def test_a_workbook(tmp_path):
     book = Workbook()
     for row in (

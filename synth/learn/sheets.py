@@ -187,7 +187,7 @@ def _body(
 ) -> Iterator[Row]:
     """The rows of values, all of one length. The lines of remarks are added to `skipped`."""
     for line, cells in rows:
-        is_plain = len(cells) == width and cells[0][:1] not in "#/" and cells[-1]
+        is_plain = len(cells) == width and not cells[0].startswith(("#", "/")) and cells[-1]
         if cells == header or (not is_plain and _is_remark(cells)):
             skipped.append(line)
         elif is_plain:
