@@ -126,3 +126,10 @@ def test_a_default_port_holds_its_samples(values, bits):
 def test_codes_round_and_saturate():
     values = [-1e30, -2.1, -0.3, 0.125, 1.7, 2, 1e30]
     assert FixedPoint(4, True, 0.25).encode(values).tolist() == [-8, -8, -1, 1, 7, 7, 7]
+
+
+def test_a_legend_keeps_the_digits_of_a_range_far_from_zero():
+    port = port_for("x", np.array([1700000000000.5, 1700000000002.0]), bits=2)
+    assert port.describe("t") == (
+        "2-bit unsigned; t = code / 2 + 1700000000000.5, from 1700000000000.5 to 1700000000002"
+    )

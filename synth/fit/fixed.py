@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from math import floor, isfinite, log2
+from math import floor, isfinite, log2, log10
 from numbers import Integral
+from sys import float_info
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -51,11 +52,14 @@ class FixedPoint:
         formula = "code" if self.step == 1 else f"code * {self.step:.12g}"
         if abs(self.step) < 1 and (1 / self.step).is_integer():
             formula = f"code / {1 / self.step:.12g}"
-        if self.offset:
-            formula += f" {'-' if self.offset < 0 else '+'} {abs(self.offset):.12g}"
         first, last = self.decode([self.codes[0], self.codes[-1]])
+        # Far from zero, as with time stamps, the leading digits are the same for all codes.
+        shared = floor(log10(max(1, abs(self.offset / self.step) / len(self.codes))))
+        exact, short = (f".{min(digits + shared, float_info.dig)}g" for digits in (12, 9))
+        if self.offset:
+            formula += f" {'-' if self.offset < 0 else '+'} {abs(self.offset):{exact}}"
         kind = f"{self.bits}-bit {'signed' if self.signed else 'unsigned'}"
-        return f"{kind}; {quantity} = {formula}, from {first:.9g} to {last:.9g}"
+        return f"{kind}; {quantity} = {formula}, from {first:{short}} to {last:{short}}"
 
     def _rounded(self, values: ArrayLike) -> Reals:
         return np.floor((np.asarray(values, np.float64) - self.offset) / self.step + 0.5)
