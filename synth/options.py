@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from semsynth import methods
 from semsynth.errors import InputError, flag
+from semsynth.text import STANDARD_INPUT, STANDARD_INPUT_NAME
 
 TARGET_PINS = {"xaig": 2, "aig": 2, "lut4": 4, "lut6": 6}
 PROOF_SECONDS = 600.0
@@ -108,14 +109,16 @@ class Options:
         return target
 
 
-def command_line(source: str, options: Mapping[str, object]) -> str:
+def command_line(source: str, options: Mapping[str, object], *subcommand: str) -> str:
     """The command for a table and keyword options. Files go without their directories."""
-    file = PurePath(source).name
+    file = STANDARD_INPUT if source == STANDARD_INPUT_NAME else PurePath(source).name
     is_ambiguous = file.isalpha() or (file.startswith("-") and file != "-")  # a command or option?
-    words = ["semsynth", f"./{file}" if is_ambiguous else file]
+    words = ["semsynth", *subcommand, f"./{file}" if is_ambiguous else file]
     for name, value in options.items():
         if name == "start":
             value = PurePath(str(value)).name
+        elif name == "header" and value is False:
+            name, value = "no_header", True
         elif isinstance(value, float):
             value = f"{value:.15g}"
         elif isinstance(value, list | tuple):

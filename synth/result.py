@@ -12,7 +12,6 @@ from semsynth.baselines import Baseline
 from semsynth.netlist import Netlist
 from semsynth.options import Options, command_line
 from semsynth.spec import Spec
-from semsynth.spec.source import STANDARD_INPUT, STANDARD_INPUT_NAME
 
 if TYPE_CHECKING:
     from amaranth.lib.wiring import Component
@@ -55,8 +54,7 @@ class Result:
     def design(self) -> backends.Design:
         spec, options, command = self.spec, self.options, self.command
         if not command and spec.reading is not None:
-            source = STANDARD_INPUT if spec.source == STANDARD_INPUT_NAME else spec.source
-            command = command_line(source, {**spec.reading, **options.chosen()})
+            command = command_line(spec.source, {**spec.reading, **options.chosen()})
         name = options.name or PurePath(spec.source).stem
         return backends.Design(
             spec,

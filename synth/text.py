@@ -4,6 +4,8 @@ import csv
 import io
 from collections.abc import Iterable
 
+STANDARD_INPUT = "-"
+STANDARD_INPUT_NAME = "stdin"  # in messages
 FORMULA_STARTS = ("=", "+", "-", "@", "\t")  # a spreadsheet would evaluate such a cell
 
 

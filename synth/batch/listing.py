@@ -8,7 +8,8 @@ from semsynth.backends.files import StrPath
 from semsynth.errors import InputError
 from semsynth.spec import Spec
 from semsynth.spec.read import TABLE_SUFFIXES
-from semsynth.spec.source import STANDARD_INPUT, Source
+from semsynth.spec.source import Source
+from semsynth.text import STANDARD_INPUT
 
 Tables = StrPath | Iterable[StrPath] | Mapping[str, Spec | StrPath]
 

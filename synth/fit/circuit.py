@@ -14,7 +14,6 @@ from semsynth.fit.samples import Samples
 from semsynth.fit.table import CurveTable
 from semsynth.options import command_line
 from semsynth.result import Result
-from semsynth.spec.source import STANDARD_INPUT, STANDARD_INPUT_NAME
 from semsynth.synthesis import keyword_options, synthesize
 
 _READING = ("x", "y", "header", "no_header", "sheet", "decimal")
@@ -38,11 +37,8 @@ class CurveCircuit(Result):
             "extras": describe.extras(table),
         }
         if given is not None:
-            source = table.samples.source
-            source = STANDARD_INPUT if source == STANDARD_INPUT_NAME else source
             options = {**given, **result.options.chosen()}
-            options |= {"no_header": True} if given.get("header") is False else {}
-            added["command"] = command_line(source, options).replace(" ", " fit ", 1)
+            added["command"] = command_line(table.samples.source, options, "fit")
         return cls(**vars(result) | added, table=table)
 
     @property

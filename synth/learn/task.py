@@ -19,7 +19,6 @@ from semsynth.learn.ports import Ports
 from semsynth.learn.tables import take
 from semsynth.options import Options, check_choice, check_number, command_line
 from semsynth.spec import Spec, Table
-from semsynth.spec.source import STANDARD_INPUT, STANDARD_INPUT_NAME
 
 MAX_SIZE = 10**9
 MAX_GATE_PRICE = 100_000  # one gate for all the rows
@@ -96,14 +95,10 @@ class Task:
         if self.given is None:
             return ""
         given = {name: it for name, it in self.given.items() if it not in (None, (), [])}
-        if given.get("header") is False:
-            given["no_header"] = True
         words: list[str] = []
         for name in _REPEATED:
             values = given.pop(name, ())
             for value in [values] if isinstance(values, str) else values:
                 words += flag(name), value
-        source = self.examples["train"].source
-        source = STANDARD_INPUT if source == STANDARD_INPUT_NAME else source
-        usual = command_line(source, {**given, **options.chosen()})
-        return " ".join(["semsynth learn", usual.partition(" ")[2], shlex.join(words)]).rstrip()
+        usual = command_line(self.examples["train"].source, given | options.chosen(), "learn")
+        return f"{usual} {shlex.join(words)}".rstrip()

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from semsynth.errors import InputError
 from semsynth.spec.limits import MAX_FILE_BYTES
+from semsynth.text import STANDARD_INPUT, STANDARD_INPUT_NAME
 
-STANDARD_INPUT = "-"
-STANDARD_INPUT_NAME = "stdin"  # in messages
 ZIP_SIGNATURE = b"PK\x03\x04"  # how an .xlsx workbook starts
 _QUOTED_CHARACTERS = 40
 _CHUNK_BYTES = 1 << 20  # one read of the limit's size would reserve that much memory
