@@ -4,6 +4,8 @@ A move may add a gate, change one, or drop a whole branch that serves too few ro
 annealer in `refine`, it needs no right circuit to start from, and spends nothing on wrong labels.
 """
 
+from copy import deepcopy
+
 import numpy as np
 
 from semsynth.bits import Words
@@ -62,7 +64,7 @@ def anneal(
     order = np.arange(first, num_nodes, dtype=np.int32)
     order[:size] = np.roll(order[:size], -num_outputs)
     gates = Gates(fanins, tables, order, np.array([size]))
-    best = Gates(*(array.copy() for array in gates))
+    best = deepcopy(gates)
 
     on, care = as_blocks(table.on), as_blocks(table.care)
     num_blocks = on.shape[1] // WORDS_PER_BLOCK

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from semsynth.bits import Ints, Words
 from semsynth.block import WORDS_PER_BLOCK, filled, load, store
-from semsynth.kernel import inlined, popcount, random_below
+from semsynth.kernel import inlined, integer, popcount, random_below
 from semsynth.netlist import AND, FALSE, XOR
 from semsynth.netlist.simulate import evaluate_gate, literal_block
 from semsynth.refine.pricing import gumbel_noise
@@ -141,7 +141,7 @@ def open_hole(
 @inlined
 def _base(gates: Gates, signal: int, index: int) -> int:
     """The signal's two fan-ins, which are the constant if it is no gate, and then itself."""
-    return gates.fanins[signal, index] >> 1 if index < 2 else np.int64(signal)
+    return gates.fanins[signal, index] >> 1 if index < 2 else integer(signal)
 
 
 @inlined
