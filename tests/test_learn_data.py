@@ -158,7 +158,8 @@ def test_options_shape_the_ports(file):
     )
     assert {name: str(legend) for name, legend in layout.ports.legends.items()} == {
         "doors": "0 = 2, 1 = 4, 2 = 10; give 0 for any other value",
-        "heat": "the value times 2^1, rounded; signed; give 6 if it is missing",
+        "heat": "the value times 2^1, rounded half up and clipped to -8..7; signed; "
+        "give 6 if it is missing",
         "heat_missing": "1 if the value is missing; from the column heat",
         "grade": "0 = bad, 1 = ok",
     }
@@ -235,3 +236,34 @@ def test_features_tell_the_classes_apart(seed, encoding):
         assert len(set(spelt_numbers - numbers)) == 1
     if encoding in ("auto", "thresholds"):
         assert (features == labels(table)).all(axis=1).any()
+
+
+def test_a_tie_is_rounded_up(file):
+    _, examples = read_training(file("a,y\n0.5,p\n2.5,q\n-1.5,p\n"), port="a=s3")
+    assert spelt(examples) == bare(["001 0", "011 1", "111 0"])
+
+
+def test_decimal_points_elsewhere_make_a_comma_mark_thousands(file):
+    sheet = read_sheet(file("a;b;y\n1,044;0.5;p\n2,000;1.25;q\n"))
+    assert sheet.fields[0].numbers().tolist() == [1044, 2000]
+    mixed = read_sheet(file("a;b;c\n1,044;0.5;0,5\n2,000;1.25;1,5\n"))
+    with pytest.raises(InputError, match="decimals or thousands"):
+        mixed.fields[0].numbers()
+
+
+def test_held_out_rows_without_a_header_may_have_an_empty_column(file):
+    layout, _ = read_training(file("0,1,p\n1,3,q\n0,3,p\n"))
+    assert spelt(read_held_out(file("0,,p\n1,,q\n", "test.csv"), layout)) == ["0110", "1111"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("a,y\n1,p\n", {}, "only one row"),
+        (PLAIN, {"port": "ripe=u2"}, "which is the class"),
+        ("a,y\n" + "".join(f"1,{k}\n" for k in range(30)), {}, r"\(they must repeat\)"),
+    ],
+)
+def test_a_refusal_names_its_cause(file, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read_training(file(text), **options)

@@ -42,3 +42,13 @@ def test_a_pandas_table_names_the_ports():
     classifier = semsynth.CircuitClassifier(effort=0).fit(table, [0, 1, 1])
     assert classifier.circuit_.ports.inputs == ("hue", "wet", "age", "age_missing")
     assert len(classifier.predict(table)) == 3
+
+
+def test_errors_name_parameters():
+    with pytest.raises(semsynth.InputError, match=r"^max_size "):
+        semsynth.CircuitClassifier(max_size=-1).fit([[0], [1]], [0, 1])
+
+
+def test_rows_in_memory_are_sent_to_the_estimator():
+    with pytest.raises(semsynth.InputError, match="CircuitClassifier"):
+        semsynth.learn_circuit([[0, 1], [1, 0]])

@@ -75,7 +75,7 @@ class Format(NamedTuple):
 
 @dataclass(frozen=True)
 class Number:
-    """The value times 2**fraction_bits, rounded. A missing one counts as the code `usual`."""
+    """The value times 2**fraction_bits, rounded half up. A missing one is the code `usual`."""
 
     width: int
     signed: bool
@@ -96,9 +96,9 @@ class Number:
     @property
     def legend(self) -> Legend | None:
         kind = "signed" if self.signed else "unsigned"
-        text = f"the value, as {'a' if self.signed else 'an'} {kind} integer"
-        if self.fraction_bits:
-            text = f"the value times 2^{self.fraction_bits}, rounded; {kind}"
+        scale = f" times 2^{self.fraction_bits}" if self.fraction_bits else ""
+        least, most = self._ends
+        text = f"the value{scale}, rounded half up and clipped to {least}..{most}; {kind}"
         if self.has_gaps:
             return Legend(f"{text}; give {self.usual} if it is missing")
         return Legend(text) if self.width > 1 or self.fraction_bits else None
@@ -116,9 +116,13 @@ class Number:
             notes.append(_on_rows("a missing value counts as the median", gaps))
         return codes.astype(np.int64), ", and ".join(notes)
 
-    def _clipped(self, codes: Floats) -> Floats:
+    @property
+    def _ends(self) -> tuple[int, int]:
         least = -(1 << self.width - 1) if self.signed else 0
-        return np.clip(codes, least, least + (1 << self.width) - 1)
+        return least, least + (1 << self.width) - 1
+
+    def _clipped(self, codes: Floats) -> Floats:
+        return np.clip(codes, *self._ends)
 
 
 @dataclass(frozen=True)
@@ -144,8 +148,10 @@ def _on_rows(note: str, rows: np.ndarray) -> str:
 
 
 def _rounded(values: Floats, fraction_bits: int) -> Floats:
-    with np.errstate(over="ignore"):
-        return np.rint(np.ldexp(values, fraction_bits))
+    """Half up, as hardware does. Adding a half would itself round the widest values."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        scaled = np.ldexp(values, fraction_bits)
+        return np.floor(scaled) + (scaled - np.floor(scaled) >= 0.5)
 
 
 def _narrowest(ordered: Floats) -> Format:

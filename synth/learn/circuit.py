@@ -1,5 +1,6 @@
 """From a task to its circuit, and what can be done with that."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -77,6 +78,8 @@ def learn_circuit(train: StrPath, **options: Any) -> LearnedCircuit:
 
     The keywords are the options of `semsynth learn`, such as `label="class"` or `max_size=100`.
     """
+    if not isinstance(train, str | os.PathLike):
+        raise InputError("give the path of a file; for rows in memory, use CircuitClassifier")
     own = {name: options.pop(name) for name in _TASK_KEYWORDS & options.keys()}
     checked = keyword_options(options, without=NOT_FOR_LEARNING)
     task, monitor = Task.read(train, **own), Monitor()

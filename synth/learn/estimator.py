@@ -1,6 +1,8 @@
 """`semsynth learn` as a scikit-learn classifier."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from semsynth.bits import unpack
-from semsynth.errors import InputError
+from semsynth.errors import InputError, SemsynthError
 from semsynth.learn.circuit import teach
 from semsynth.learn.examples import Examples
 from semsynth.learn.fields import Field
@@ -29,6 +31,26 @@ if TYPE_CHECKING:
     from amaranth.lib.wiring import Component
 
 _ANY_VALUES: dict[str, Any] = {"dtype": None, "ensure_all_finite": "allow-nan"}
+_OWN_WORDS = {  # for the options that have no parameter of the same name
+    " or --ignore": "",
+    "give it to --ignore": "leave it out",
+    "give --decimal comma or --decimal point": "convert the column to numbers",
+    "--jobs": "n_jobs",
+    "--seed": "random_state",
+}
+
+
+@contextmanager
+def _naming_parameters() -> Iterator[None]:
+    """Rewords errors, which name the command's options."""
+    try:
+        yield
+    except SemsynthError as error:
+        message = str(error)
+        for theirs, ours in _OWN_WORDS.items():
+            message = message.replace(theirs, ours)
+        error.args = (re.sub(r"(?<!\S)--(\w[\w-]*)", lambda it: it[1].replace("-", "_"), message),)
+        raise
 
 
 class CircuitClassifier(ClassifierMixin, BaseEstimator):
@@ -70,6 +92,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @_naming_parameters()
     def fit(self, X: ArrayLike, y: ArrayLike) -> "CircuitClassifier":
         """Learn the circuit. It is proven when its text is asked for."""
         table, labels = validate_data(self, _uniform(X), y, **_ANY_VALUES)
@@ -83,6 +106,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
         self.circuit_ = teach(task, self._options(), Monitor())
         return self
 
+    @_naming_parameters()
     def predict(self, X: ArrayLike) -> NDArray:
         """The circuit's class for each row."""
         check_is_fitted(self)

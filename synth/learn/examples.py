@@ -74,6 +74,9 @@ def read_training(
         for columns, format in assignments(port, "--port", "COLUMNS=FORMAT")
         for field in sheet.pick(columns, "--port")
     }
+    if roles.label in formats:
+        title = fields[roles.label].title
+        raise InputError(f"--port names {title}, which is the class; leave it out", sheet.source)
     ports = Ports.of(
         [fields[number] for number in roles.attributes],
         [fields[number] for number in roles.categorical],
@@ -102,7 +105,8 @@ def read_held_out(path: StrPath, layout: Layout) -> Examples:
 
 def _paired(sheet: Sheet, roles: Roles) -> dict[int, Field]:
     """The columns that are needed, by their numbers in the training file."""
-    ours = {field.number: field.name for field in sheet.fields}
+    present = [*sheet.fields, *(it for it in sheet.gaps if it.number in roles.headings)]
+    ours = {field.number: field.name for field in present}
     by_name = sheet.has_header and any(roles.headings.values()) and ours != roles.headings
     if not by_name and max(ours) != max(roles.headings):
         message = f"it has {max(ours)} columns, but the training file has {max(roles.headings)}"
@@ -110,7 +114,7 @@ def _paired(sheet: Sheet, roles: Roles) -> dict[int, Field]:
     fields = {}
     for number in (*roles.attributes, roles.label):
         name = roles.headings[number]
-        found = [it for it in sheet.fields if (it.name == name if by_name else it.number == number)]
+        found = [it for it in present if (it.name == name if by_name else it.number == number)]
         if len(found) != 1:
             column = quote(name) if by_name else number
             raise InputError(f"it needs one column {column}, as in training", sheet.source)

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -44,6 +44,7 @@ class Field:
     number: int  # from 1
     cells: Column | NDArray
     decimal: str | None = None  # the decimal mark, if the user gave one
+    is_among_points: bool = False  # whether the file plainly has decimal points
 
     @property
     def label(self) -> str:
@@ -139,7 +140,8 @@ class Field:
         point, comma = (
             sum(math.isfinite(_number(text, mark)) for text in bare.values()) for mark in ".,"
         )
-        if point == comma and math.isfinite(_number(bare[with_comma[0]], ".")):
+        is_open = point == comma and not self.is_among_points
+        if is_open and math.isfinite(_number(bare[with_comma[0]], ".")):
             reason = f"the comma in {quote(with_comma[0])} may mark decimals or thousands"
             remedy = "give --decimal comma or --decimal point"
             raise self.complain(words.index(with_comma[0]), f"{reason}; {remedy}")
@@ -167,6 +169,12 @@ def natural_order(name: str) -> tuple[bool, float, str]:
 
 def is_number(word: str) -> bool:
     return any(math.isfinite(_number(_bare(word), mark)) for mark in ".,")
+
+
+def has_decimal_points(words: Iterable[str]) -> bool:
+    """Whether some are numbers only under a decimal point, and none only under a comma."""
+    readings = {tuple(math.isfinite(_number(_bare(it), mark)) for mark in ".,") for it in words}
+    return (True, False) in readings and (False, True) not in readings
 
 
 def is_gap(word: str) -> bool:

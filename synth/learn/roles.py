@@ -43,6 +43,8 @@ def roles_of(
     named = set(() if is_all else sheet.pick(categorical, "--categorical"))
     fields = [field for field in sheet.fields if field not in ignored]
     unique = [it for it in fields if it not in named and _names_rows(it, sheet.has_header)]
+    if fields and len(fields[-1].stated) < 2:
+        raise InputError("there is only one row; give examples of each class", sheet.source)
     if label is None and fields:
         chosen = _likely_label(fields, unique)
         notes = [f"The class is taken from {chosen.title} (or give --label)."]
@@ -136,10 +138,12 @@ def _classes(
                 raise InputError(f"--group puts {quote(member)} into two groups")
     classes = list(dict.fromkeys([*(it for it in values if it not in names), *names.values()]))
     if len(classes) > MAX_CLASSES or (_seldom_repeats(field) and not names):
+        is_over = len(classes) > MAX_CLASSES
+        reason = f"the limit is {MAX_CLASSES}" if is_over else "they must repeat"
         raise InputError(
             f"{field.title} has {len(values):,} values in {len(field.categories[1]):,} rows, too "
-            f"many for classes (the limit is {MAX_CLASSES}, and they must repeat); give --label "
-            "with another column, or for a curve use `semsynth fit`",
+            f"many for classes ({reason}); give --label with another column, or for a curve use "
+            "`semsynth fit`",
             source,
         )
     if len(classes) < 2:

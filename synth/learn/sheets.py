@@ -12,7 +12,14 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from semsynth.errors import InputError
-from semsynth.learn.fields import DECIMAL_MARKS, Field, category, is_gap, is_number
+from semsynth.learn.fields import (
+    DECIMAL_MARKS,
+    Field,
+    category,
+    has_decimal_points,
+    is_gap,
+    is_number,
+)
 from semsynth.spec.columns import Row, to_columns
 from semsynth.spec.sheets import csv_rows, workbook_rows
 from semsynth.spec.source import ZIP_SIGNATURE, Source, quote
@@ -28,11 +35,12 @@ _LISTED_NAMES = 12  # in a message
 
 @dataclass(frozen=True)
 class Sheet:
-    """`notes` say how what the file left open was taken."""
+    """`notes` say how what the file left open was taken. `gaps` are blank, unheaded columns."""
 
     source: str
     fields: list[Field]
     notes: tuple[str, ...] = ()
+    gaps: tuple[Field, ...] = ()
 
     @property
     def has_header(self) -> bool:
@@ -115,12 +123,13 @@ def read_sheet(
         notes.append(f"Skipped as titles or remarks: {lines}, from line {skipped[0]}.")
     named = Source(source.name, b"")  # so that the file's bytes can be freed
     mark = DECIMAL_MARKS.get(decimal or "")
-    fields = [
-        Field(column.heading, column.number, replace(column, source=named), mark)
-        for column in columns
-        if not column.is_gap
-    ]
-    return Sheet(source.name, fields, tuple(notes))
+    has_points = has_decimal_points({it for _, cells in head[start + header :] for it in cells})
+    fields: list[Field] = []
+    gaps: list[Field] = []
+    for it in columns:
+        field = Field(it.heading, it.number, replace(it, source=named), mark, has_points)
+        (gaps if it.is_gap else fields).append(field)
+    return Sheet(source.name, fields, tuple(notes), tuple(gaps))
 
 
 def _separator(source: Source) -> str:
