@@ -11,7 +11,9 @@ from amaranth.sim import Simulator
 from click.testing import CliRunner
 
 import semsynth
+from semsynth import InputError
 from semsynth.cli import main
+from semsynth.fit.fixed import port_for
 from semsynth.fit.samples import Samples
 
 SQUARES = "volts,kPa\n-2,3\n-1,0\n0,-1\n1,0\n1.5,1.25\n"  # x^2 - 1
@@ -57,7 +59,14 @@ def test_files_and_reports(fit):
     assert report["error"]["fit"]["max"] < 1e-6
     assert report["error"]["quantisation"]["max"] == pytest.approx(0.25)
     assert re.search("quantisation.* at most 0.25\n", done.output)
-    assert "samples - curve" in Path("r.html").read_text(encoding="utf-8")
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert "samples - curve" in page
+    assert "The lowest score wins" in page
+
+
+def test_a_range_too_narrow_for_floats_is_refused():
+    with pytest.raises(InputError, match="two different numbers"):
+        port_for("y", np.array([0.0, 1.0]), ends="0,1e-320")
 
 
 def test_the_headers_command_gives_the_same_file(fit):
@@ -72,9 +81,8 @@ def test_what_does_not_fit_the_ports_is_said(fit):
     said = fit("--x-port u3.2 --y-port u2.1 --no-prove").output
     assert "The input has no code for 2 samples." in said
     assert "The output saturates on 4 input codes." in said  # 0, 0.25, 0.5 and 0.75
-    assert (
-        "Rounding x to a code moves y by up to 1.25" in fit("--x-port s2 --no-prove", COARSE).output
-    )
+    said = fit("--x-port s2 --no-prove", COARSE).output
+    assert "Rounding x to steps of 1 moves y by up to 1.25" in said
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,8 @@ def legends(table: CurveTable) -> dict[str, Legend]:
 def remark(table: CurveTable) -> str:
     return (
         f"A curve ({_kind(table.curve.chosen)}) through {counted(len(table.samples.x), 'sample')}, "
-        f"which the circuit misses by at most {errors(table)['total']['max']:.3g}. {_ends(table)}"
+        f"which the circuit misses by at most {errors(table)['total']['max']:.3g}. {_ends(table)} "
+        "Values are rounded to the nearest code, a tie to the higher, and clipped to the port."
     )
 
 
@@ -97,7 +98,10 @@ def _warnings(table: CurveTable) -> list[str]:
     notable, held = NOTABLE * np.ptp(samples.y), samples.x[table.x_port.holds(samples.x)]
     rounded = table.x_port.decode(table.x_port.encode(held))
     if (shift := np.abs(table.curve(rounded) - table.curve(held)).max(initial=0)) > notable > 0:
-        warnings.append(f"Rounding x to a code moves y by up to {shift:.3g}; give x more bits.")
+        warnings.append(
+            f"Rounding x to steps of {abs(table.x_port.step):.3g} moves y by up to {shift:.3g}; "
+            "give x finer ones with more --x-bits, fraction bits in --x-port, or --x-range."
+        )
     if swing > notable > 0:
         warnings.append(
             f"Between samples the curve overshoots by {swing:.3g}; see its plot with --report "
@@ -129,6 +133,13 @@ def _series(name: str, x: Reals, y: Reals, style: Literal["line", "steps", "dots
 
 def _rivals(table: CurveTable) -> Grid:
     rivals = table.curve.rivals
-    rows = [[it.basis, it.terms, _unseen_error(it), f"{it.swing:.3g}"] for it in rivals]
-    columns = ["basis", "terms", "error on samples left out", "overshoot"]
-    return Grid("The best of each basis", columns, rows, marked=rivals.index(table.curve.chosen))
+    rows = [
+        [it.basis, it.terms, _unseen_error(it), f"{it.swing:.3g}", f"{it.score:.3g}"]
+        for it in rivals
+    ]
+    columns = ["basis", "terms", "error on samples left out", "overshoot", "score"]
+    note = (
+        "The lowest score wins, or a near one with fewer terms. It adds up errors on samples left "
+        "out, overshoot, straying between samples and, above all when they are few, missing them."
+    )
+    return Grid("The best of each basis", columns, rows, note, rivals.index(table.curve.chosen))

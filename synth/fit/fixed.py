@@ -62,7 +62,8 @@ class FixedPoint:
         return f"{kind}; {quantity} = {formula}, from {first:{short}} to {last:{short}}"
 
     def _rounded(self, values: ArrayLike) -> Reals:
-        return np.floor((np.asarray(values, np.float64) - self.offset) / self.step + 0.5)
+        with np.errstate(over="ignore"):  # an infinite code saturates like any other
+            return np.floor((np.asarray(values, np.float64) - self.offset) / self.step + 0.5)
 
 
 def port_for(
@@ -128,6 +129,6 @@ def _checked_format(axis: str, port: str) -> Format:
 def _checked_ends(axis: str, ends: Sequence[float] | str) -> tuple[float, float]:
     with suppress(TypeError, ValueError):
         first, last = map(float, ends.split(",") if isinstance(ends, str) else ends)
-        if isfinite(last - first) and first != last:
+        if isfinite(last - first) and abs(last - first) >= float_info.min:
             return first, last
     raise InputError(f"--{axis}-range is {ends!r}; give two different numbers, such as -40,125")
