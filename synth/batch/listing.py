@@ -1,7 +1,7 @@
 """Which tables a batch has, and what their files are called."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
 
 from semsynth.backends.files import StrPath
@@ -14,8 +14,8 @@ from semsynth.text import STANDARD_INPUT
 Tables = StrPath | Iterable[StrPath] | Mapping[str, Spec | StrPath]
 
 
-def by_stem(tables: Tables) -> Mapping[str, Spec | StrPath]:
-    """Each table under the stem of its files. No table is read yet."""
+def by_stem(tables: Tables, reports: Collection[StrPath] = ()) -> Mapping[str, Spec | StrPath]:
+    """Each table under the stem of its files. No table is read yet, nor may `reports` be one."""
     if isinstance(tables, Mapping):
         for name in tables:
             if not isinstance(name, str) or not name or "\0" in name or Path(name).name != name:
@@ -23,8 +23,10 @@ def by_stem(tables: Tables) -> Mapping[str, Spec | StrPath]:
         _check_distinct([(name, name) for name in tables])
         return tables
     given = [tables] if isinstance(tables, str | os.PathLike) else tables
-    pairs = [(PurePath(file).stem, file) for path in given for file in _files(path)]
+    pairs = [(PurePath(file).stem, file) for path in given for file in _files(path, reports)]
     _check_distinct(pairs)
+    if not any(os.path.lexists(file) for _, file in pairs):
+        raise InputError("there is no such file or folder", pairs[0][1])
     return dict(pairs)
 
 
@@ -33,7 +35,7 @@ def listed_in(path: str) -> list[str]:
     return [line for line in Source.load(path).text.split("\n") if line.strip()]
 
 
-def _files(path: StrPath) -> Iterator[str]:
+def _files(path: StrPath, reports: Collection[StrPath]) -> Iterator[str]:
     if not isinstance(path, str | os.PathLike):
         raise InputError("a table that is not a file needs a name; pass {name: table, ...}")
     if (path := os.fspath(path)) == STANDARD_INPUT:
@@ -47,11 +49,16 @@ def _files(path: StrPath) -> Iterator[str]:
         raise InputError(f"cannot read the folder: {error.strerror}", path) from None
     if not found:
         raise InputError(f"no file in this folder ends in {', '.join(TABLE_SUFFIXES)}", path)
+    for report in map(Path, reports):
+        is_inside = os.path.realpath(report.parent) == os.path.realpath(path)
+        if is_inside and _is_table(report):
+            reason = "in this folder it would count as one of the tables; choose another"
+            raise InputError(f"cannot write: {reason}", str(report))
     yield from found
 
 
 def _is_table(file: Path) -> bool:
-    is_visible = not file.name.startswith(".")
+    is_visible = not file.name.startswith((".", "~$"))  # the latter is Excel's lock file
     return is_visible and file.suffix.lower() in TABLE_SUFFIXES and not file.is_dir()
 
 

@@ -52,9 +52,9 @@ def synthesize_batch(
     replace(checked, seed=checked.seed + seeds - 1)  # the last seed must be valid too
     if scheduler and checked.jobs:
         raise InputError("--jobs counts local workers, but a cluster has its own; leave it out")
-    suffixes, stems = _checked_suffixes(suffixes, checked.stages), by_stem(tables)
-    state = BatchResult(len(stems), seeds, checked.target)
     renderers = {path: renderer(path) for path in reports}
+    suffixes, stems = _checked_suffixes(suffixes, checked.stages), by_stem(tables, renderers)
+    state = BatchResult(len(stems), seeds, checked.target)
 
     def items(destination: Destination) -> Iterator[Item]:
         for stem, table in stems.items():
