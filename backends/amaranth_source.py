@@ -119,7 +119,8 @@ def _enums(design: Design, ports: Interface) -> tuple[dict[str, str], list[str]]
     """The shape of each port whose codes have names, and the lines that define those shapes."""
     named = [(port, it.values) for port, it in described_ports(design, ports) if it.values]
     taken = [port.name for port in ports.ports] + ["False", "None", "True"]
-    classes = Naming(_class_word).distinct([port.name for port, _ in named], taken)
+    words = [_class_word(port.name) for port, _ in named]
+    classes = Naming(str).distinct([it + "Code" if it in taken else it for it in words], taken)
     shapes, lines = {}, []
     for (port, values), name in zip(named, classes, strict=True):
         shapes[port.name] = f"self.{name}"

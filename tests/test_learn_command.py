@@ -169,3 +169,17 @@ def test_a_model_that_shrinking_has_changed_is_refused(monkeypatch, num_inputs, 
     ports = Ports(tuple(f"x{k}" for k in range(num_inputs)), ("y",))
     with pytest.raises(WrongOutput, match="shrinking changed the model"):
         finish(Learned(model, (model,)), ports, Options(effort=0), None, Monitor())
+
+
+def test_an_enum_is_named_apart_from_its_port(tmp_path):
+    (tmp_path / "t.csv").write_text("Fan,Verdict\n" + "on,ok\noff,bad\n" * 3)
+    component = semsynth.learn_circuit(tmp_path / "t.csv", effort=0, prove=False).component()
+    Simulator(component)  # or Amaranth warns that it was never used
+    assert [it.name for it in component.FanCode] == ["OFF", "ON"]
+
+
+def test_a_reason_that_all_baselines_share_is_given_once(tmp_path):
+    rows = "".join(f"{k * 1_000_003},{'pq'[k < 600]}\n" for k in range(1200))
+    (tmp_path / "t.csv").write_text("a,y\n" + rows)
+    done = CliRunner().invoke(main, ["learn", str(tmp_path / "t.csv"), "--effort=0", "--no-prove"])
+    assert done.output.count("not available") == 1

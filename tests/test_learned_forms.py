@@ -86,15 +86,15 @@ def test_kinds_are_found_among_shuffled_columns_and_wrong_labels(name):
 @pytest.mark.parametrize(
     ("kind", "num_columns", "function"),
     [
-        ("bit 7 of a product", 30, lambda x: number(x[3:11]) * number(x[11:19]) >> 7 & 1),
-        ("bit 5 of a sum", 30, lambda x: number(x[2:26:2]) + number(x[3:26:2]) >> 5 & 1),
-        ("bit 4 of a difference", 24, lambda x: number(x[22:14:-1]) - number(x[8:0:-1]) >> 4 & 1),
-        ("bit 1 of a remainder", 18, lambda x: remainder(number(x[:12]), number(x[12:])) >> 1 & 1),
-        ("bit 9 of a signed product", 16, lambda x: signed(x[:6]) * signed(x[6:12]) >> 9 & 1),
+        ("bit of a product", 30, lambda x: number(x[3:11]) * number(x[11:19]) >> 7 & 1),
+        ("bit of a sum", 30, lambda x: number(x[2:26:2]) + number(x[3:26:2]) >> 5 & 1),
+        ("bit of a difference", 24, lambda x: number(x[22:14:-1]) - number(x[8:0:-1]) >> 4 & 1),
+        ("bit of a remainder", 18, lambda x: remainder(number(x[:12]), number(x[12:])) >> 1 & 1),
+        ("bit of a signed product", 16, lambda x: signed(x[:6]) * signed(x[6:12]) >> 9 & 1),
         ("comparison", 26, lambda x: number(x[12:18]) * number(x[18:24]) > number(x[:12])),
-        ("bit 11 of a square", 20, lambda x: number(x[4:16]) ** 2 >> 11 & 1),
-        ("bit 0 of a square root", 40, lambda x: np.vectorize(math.isqrt)(number(x)) & 1),
-        ("bit 39 of a product", 80, lambda x: number(x[:40]) * number(x[40:]) >> 39 & 1),
+        ("bit of a square", 20, lambda x: number(x[4:16]) ** 2 >> 11 & 1),
+        ("bit of a square root", 40, lambda x: np.vectorize(math.isqrt)(number(x)) & 1),
+        ("bit of a product", 80, lambda x: number(x[:40]) * number(x[40:]) >> 39 & 1),
     ],
 )
 def test_operands_are_found_in_runs_of_columns(kind, num_columns, function):
@@ -106,7 +106,7 @@ def test_operands_are_found_in_runs_of_columns(kind, num_columns, function):
 def test_given_words_may_lie_anywhere():
     a, b = [9, 2, 14, 5, 0, 11, 7], [3, 12, 1, 15, 8, 6, 13]
     found = learn(lambda x: number(x[a]) * number(x[b]) >> 6 & 1, 16, words=[a, b])
-    assert found[0][:2] == ("bit 6 of a product", 1)
+    assert found[0][:2] == ("bit of a product", 1)
 
 
 def test_a_wide_comparison_reads_only_its_top_bits():

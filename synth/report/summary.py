@@ -49,6 +49,9 @@ def _baseline_rows(record: Record) -> Rows:
         (BASELINE_LABELS[name], baseline_text(baseline, record.gates))
         for name, baseline in record.baselines.items()
     ]
+    reasons = {it.reason if it.size is None else None for it in record.baselines.values()}
+    if len(rows) > 1 and len(reasons) == 1 and None not in reasons:
+        return [("Baselines", rows[0][1])]
     if rows and record.gates is None:
         rows.append(("", NOT_COMPARABLE))
     return rows

@@ -137,7 +137,7 @@ def _settle_radix(
     raise column.complain(
         row,
         f"{quote(column.words()[row].strip())} is not clear; {advice}, or leave the column out "
-        f"with --ignore {quote(column.label)}",
+        f"with --ignore {quote(column.label)}; for a data set, use `semsynth learn`",
     )
 
 

@@ -52,7 +52,8 @@ class Source:
         """The contents, with every line ending in a plain newline."""
         if b"\0" in self.data:
             raise self.error(
-                "this is not UTF-8 text; save it as UTF-8, or give --format bin for a raw ROM image"
+                "this is not UTF-8 text; save it as UTF-8 (a raw ROM image is read only as a "
+                "truth table, in the format bin)"
             )
         return io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig", "replace")
 

@@ -115,7 +115,8 @@ def _split(
         if len(groups) != 2:
             raise source.error(
                 f"it is not clear which of the columns {_listed(columns)} are inputs; give "
-                "--inputs with their count or names, and --ignore with any label column",
+                "--inputs with their count or names, and --ignore with any label column; for a "
+                "data set, use `semsynth learn`",
                 table.header_line,
             )
         return groups[0], groups[1]

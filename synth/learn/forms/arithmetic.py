@@ -129,7 +129,7 @@ def _circuits(sample: Sample, match: Match) -> Iterator[Form]:
     operands = [list(map(literal, run)) for run in match.layout]
     widest = max(map(len, operands))
     is_flag = operation.compares and place == operation.width(*map(len, operands)) - 1
-    kind = "comparison" if is_flag else f"bit {place} of a {operation.name}"
+    kind = "comparison" if is_flag else f"bit of a {operation.name}"
     precision, errors = 1, [np.inf] * PATIENCE
     while True:
         builder = sample.builder()
