@@ -183,3 +183,4 @@ def test_a_reason_that_all_baselines_share_is_given_once(tmp_path):
     (tmp_path / "t.csv").write_text("a,y\n" + rows)
     done = CliRunner().invoke(main, ["learn", str(tmp_path / "t.csv"), "--effort=0", "--no-prove"])
     assert done.output.count("not available") == 1
+    assert re.search(r"on \d+ training rows while they were held out", done.output)

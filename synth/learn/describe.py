@@ -92,7 +92,8 @@ def _accuracy(scores: Mapping[str, Score], model: Model) -> Rows:
         if model.validate is not None and model.validate < scores["validate"].accuracy:
             lines["validate"] += f" ({percent(model.validate)} before it was refitted on them)"
     elif model.validate is not None:
-        lines["validate"] = f"{percent(model.validate)} on training rows while they were held out"
+        rows = counted(model.num_validated, "training row")
+        lines["validate"] = f"{percent(model.validate)} on {rows} while they were held out"
     return _labelled("Accuracy", [lines[name] for name in ROW_NAMES if name in lines])
 
 

@@ -44,6 +44,7 @@ class Model:
     kind: str  # a few words for users, such as "boosted trees"
     train: float
     validate: float | None
+    num_validated: int = 0  # the rows behind `validate`, if the learners set them aside
 
 
 @dataclass(frozen=True, eq=False)

@@ -77,7 +77,7 @@ def _auto(
         netlist = whole([part.netlist for part in parts])
         kind = mixed_kind(part.kind for part in parts)
         validated = accuracy(netlist, validate) if validate.num_rows else None
-        return Model(netlist, kind, accuracy(netlist, lesson.train), validated)
+        return Model(netlist, kind, accuracy(netlist, lesson.train), validated, validate.num_rows)
 
     tables = [over_features(it, lesson) for it in (train, validate)]
     tariff = Tariff(lambda part: whole([part]).size, gate_price)
