@@ -3,23 +3,18 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict, astuple, fields
-from pathlib import PurePath
 
 from semsynth import markup
 from semsynth.backends.files import StrPath
 from semsynth.batch.outcome import STATUSES, BatchResult, Outcome
-from semsynth.errors import InputError
+from semsynth.report.formats import by_suffix
 from semsynth.text import as_csv
 
 COLUMNS = [field.name for field in fields(Outcome)]
 
 
 def renderer(path: StrPath) -> Callable[[BatchResult], bytes]:
-    """Raises `InputError` if the suffix is not that of a report."""
-    try:
-        return {".json": _json, ".csv": _csv, ".html": _page}[PurePath(path).suffix.lower()]
-    except KeyError:
-        raise InputError("a report's name must end in .json, .csv or .html", str(path)) from None
+    return by_suffix(path, {".json": _json, ".csv": _csv, ".html": _page})
 
 
 def _json(batch: BatchResult) -> bytes:

@@ -1,14 +1,17 @@
 """A report as a file, by suffix."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import PurePath
+from typing import TypeVar
 
 from semsynth.backends.files import StrPath
 from semsynth.errors import InputError
 from semsynth.report.page import page
 from semsynth.report.record import Record
+
+Renderer = TypeVar("Renderer")
 
 
 def render(record: Record, path: StrPath) -> bytes:
@@ -16,11 +19,15 @@ def render(record: Record, path: StrPath) -> bytes:
 
 
 def renderer(path: StrPath) -> Callable[[Record], str]:
+    return by_suffix(path, {".json": _json, ".html": page})
+
+
+def by_suffix(path: StrPath, renderers: Mapping[str, Renderer]) -> Renderer:
     """Raises `InputError` if the suffix is not that of a report."""
-    try:
-        return {".json": _json, ".html": page}[PurePath(path).suffix.lower()]
-    except KeyError:
-        raise InputError("a report's name must end in .json or .html", str(path)) from None
+    if (suffix := PurePath(path).suffix.lower()) not in renderers:
+        *others, last = renderers
+        raise InputError(f"a report's name must end in {', '.join(others)} or {last}", str(path))
+    return renderers[suffix]
 
 
 def _json(record: Record) -> str:
