@@ -39,19 +39,19 @@ def test_a_killed_worker_loses_nothing_and_a_lost_scheduler_is_told(dask, tmp_pa
     wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
     address = json.loads(contact.read_text())["address"]
     worker = ["worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path]
-    victim, counts = dask(*worker), []
+    started = [victim := dask(*worker)]
 
     def replace_the_worker_midway(state):
-        counts.append(state.workers)
         if state.seeds_done >= 4 and victim.poll() is None:
             victim.kill()
             victim.wait()
-            dask(*worker)
+        if victim.poll() is not None and not state.workers and len(started) == 1:
+            started.append(dask(*worker))
 
     batch = semsynth.synthesize_batch(
         "in", "out", scheduler=address, effort=EFFORT, watch=replace_the_worker_midway
     )
-    assert 0 in counts[counts.index(1) :]
+    assert len(started) == 2  # so the batch has waited with no worker at all
     assert [(it.status, it.proven) for it in batch.outcomes] == [("written", True)] * len(paths)
     assert verilog_in("out") == {path.stem: alone(path) for path in paths}
     with pytest.raises(semsynth.LimitError, match="the scheduler is gone; run this again"):
@@ -60,12 +60,13 @@ def test_a_killed_worker_loses_nothing_and_a_lost_scheduler_is_told(dask, tmp_pa
 
 def test_an_address_where_no_scheduler_listens(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
+    tables = write_tables(tmp_path / "in", 1)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = "tcp://{}:{}".format(*reserved.getsockname())
         with pytest.raises(semsynth.InputError, match="no Dask scheduler answers here"):
-            semsynth.synthesize_batch("a.pla", tmp_path, scheduler=address)
+            semsynth.synthesize_batch(tables, tmp_path, scheduler=address)
         with pytest.raises(semsynth.InputError, match="no Dask scheduler answers here"):
-            semsynth.synthesize_batch("a.pla", tmp_path, scheduler=address + "x")
+            semsynth.synthesize_batch(tables, tmp_path, scheduler=address + "x")
         with pytest.raises(semsynth.InputError, match="--jobs counts local workers"):
-            semsynth.synthesize_batch("a.pla", tmp_path, scheduler=address, jobs=2)
+            semsynth.synthesize_batch(tables, tmp_path, scheduler=address, jobs=2)

@@ -19,10 +19,10 @@ import semsynth
 from semsynth.backends.proof import WrongOutput
 from semsynth.bits import unpack
 from semsynth.cli import main
-from semsynth.learn.fields import Field
+from semsynth.learn.data.fields import Field
+from semsynth.learn.data.ports import Ports
 from semsynth.learn.finish import finish
 from semsynth.learn.lesson import Learned, Model
-from semsynth.learn.ports import Ports
 from semsynth.netlist import Builder
 from semsynth.netlist.simulate import simulate
 from semsynth.options import Options

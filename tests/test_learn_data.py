@@ -11,11 +11,11 @@ from support import seeds
 
 from semsynth import InputError
 from semsynth.bits import unpack
-from semsynth.learn.examples import read_held_out, read_training
-from semsynth.learn.features import ENCODINGS, lesson_of
-from semsynth.learn.fields import Field
-from semsynth.learn.ports import Ports
-from semsynth.learn.sheets import read_sheet
+from semsynth.learn.data.examples import read_held_out, read_training
+from semsynth.learn.data.features import ENCODINGS, lesson_of
+from semsynth.learn.data.fields import Field
+from semsynth.learn.data.ports import Ports
+from semsynth.learn.data.sheets import read_sheet
 from semsynth.learn.tables import labels
 from semsynth.netlist.simulate import simulate
 

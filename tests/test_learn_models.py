@@ -9,8 +9,8 @@ from support import tables, truth_strings
 
 from semsynth.bits import all_rows
 from semsynth.errors import InputError, LimitError
+from semsynth.learn.learners.models import learn_models
 from semsynth.learn.lesson import Lesson, accuracy
-from semsynth.learn.models import learn_models
 from semsynth.learn.tables import take
 from semsynth.netlist import AND
 from semsynth.options import Options

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from support import netlists, seeds, tables, truth_strings
 
 from semsynth.bits import all_rows, pack, unpack
-from semsynth.learn import lenient
-from semsynth.learn.assembly import assembled
+from semsynth.learn.learners import lenient
+from semsynth.learn.learners.assembly import assembled
+from semsynth.learn.learners.trees import grow_tree
+from semsynth.learn.learners.votes import Vote
 from semsynth.learn.lesson import Lesson, accuracy
 from semsynth.learn.tables import joined, labels, mistakes, take
-from semsynth.learn.trees import grow_tree
-from semsynth.learn.votes import Vote
 from semsynth.netlist import FALSE, XOR, Builder
 from semsynth.netlist.simulate import simulate
 from semsynth.refine.budget import Budget

@@ -17,7 +17,7 @@ from paper_experiments.lab import AND_GATES, Lab, markdown
 from paper_experiments.thesis import METHODS, shown
 from semsynth.compare.contender import Contender
 from semsynth.compare.trials import EVALUATION_REPEATS, warm_up
-from semsynth.learn.examples import read_held_out, read_training
+from semsynth.learn.data.examples import read_held_out, read_training
 from semsynth.methods import semantic
 from semsynth.methods.semantic.record import accuracy
 from semsynth.netlist.simulate import simulate

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from semsynth.errors import InputError
 from semsynth.fit.evolution import Reals
-from semsynth.learn.attributes import Format
+from semsynth.learn.data.attributes import Format
 from semsynth.options import check_number
 
 DEFAULT_BITS = 10

@@ -10,8 +10,8 @@ from semsynth.backends.counterexample import listed
 from semsynth.backends.files import StrPath
 from semsynth.errors import InputError
 from semsynth.fit.evolution import Reals
-from semsynth.learn.fields import Field
-from semsynth.learn.sheets import Sheet, read_sheet
+from semsynth.learn.data.fields import Field
+from semsynth.learn.data.sheets import Sheet, read_sheet
 from semsynth.spec.source import quote
 from semsynth.text import counted
 

@@ -12,12 +12,12 @@ from semsynth.backends.files import StrPath
 from semsynth.baselines import Baseline
 from semsynth.bits import Words, unpack
 from semsynth.errors import InputError
+from semsynth.learn.data.features import lesson_of
+from semsynth.learn.data.ports import Ports
 from semsynth.learn.describe import extras
-from semsynth.learn.features import lesson_of
 from semsynth.learn.finish import finish, for_learners, inputs_read, over_inputs
+from semsynth.learn.learners.models import learn_models
 from semsynth.learn.lesson import Model
-from semsynth.learn.models import learn_models
-from semsynth.learn.ports import Ports
 from semsynth.learn.scores import Score, accuracies, score
 from semsynth.learn.tables import take
 from semsynth.learn.task import Task

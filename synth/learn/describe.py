@@ -6,9 +6,9 @@ from dataclasses import asdict
 import numpy as np
 
 from semsynth.backends.counterexample import listed
-from semsynth.learn.attributes import Category, Number
+from semsynth.learn.data.attributes import Category, Number
+from semsynth.learn.data.ports import Ports
 from semsynth.learn.lesson import Model
-from semsynth.learn.ports import Ports
 from semsynth.learn.scores import Score, accuracies
 from semsynth.learn.task import Task
 from semsynth.markup import Block, Chart, Facts, Grid, Series

@@ -19,10 +19,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from semsynth.bits import unpack
 from semsynth.errors import InputError, SemsynthError
 from semsynth.learn.circuit import teach
-from semsynth.learn.examples import Examples
-from semsynth.learn.fields import Field
+from semsynth.learn.data.examples import Examples
+from semsynth.learn.data.fields import Field
+from semsynth.learn.data.ports import Ports
 from semsynth.learn.lesson import GATE_PRICE
-from semsynth.learn.ports import Ports
 from semsynth.learn.task import Task
 from semsynth.options import Options
 from semsynth.refine.budget import Monitor

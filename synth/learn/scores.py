@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import count
-from semsynth.learn.examples import Examples
+from semsynth.learn.data.examples import Examples
 from semsynth.learn.lesson import Model
 from semsynth.learn.tables import labels, mistakes
 from semsynth.netlist import Netlist

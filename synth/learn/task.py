@@ -12,10 +12,10 @@ import numpy as np
 
 from semsynth.backends.files import StrPath
 from semsynth.errors import flag
-from semsynth.learn.examples import Examples, read_held_out, read_training
-from semsynth.learn.features import ENCODINGS
+from semsynth.learn.data.examples import Examples, read_held_out, read_training
+from semsynth.learn.data.features import ENCODINGS
+from semsynth.learn.data.ports import Ports
 from semsynth.learn.lesson import GATE_PRICE
-from semsynth.learn.ports import Ports
 from semsynth.learn.tables import take
 from semsynth.options import Options, check_choice, check_number, command_line
 from semsynth.spec import Spec, Table

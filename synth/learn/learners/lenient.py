@@ -11,7 +11,7 @@ import numpy as np
 from semsynth.bits import Words
 from semsynth.block import ROWS_PER_BLOCK, WORDS_PER_BLOCK, as_blocks, zero_blocks
 from semsynth.kernel import inlined, kernel, random_state
-from semsynth.learn.lenient_move import (
+from semsynth.learn.learners.lenient_move import (
     BASES,
     NUM_BASES,
     WRONG,

@@ -8,8 +8,8 @@ import numpy as np
 
 from semsynth.backends.counterexample import listed
 from semsynth.errors import InputError
-from semsynth.learn.fields import MISSING, Field, category, loosely
-from semsynth.learn.sheets import Selection, Sheet
+from semsynth.learn.data.fields import MISSING, Field, category, loosely
+from semsynth.learn.data.sheets import Selection, Sheet
 from semsynth.spec.source import quote
 
 MAX_CLASSES = 256

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from semsynth.errors import InputError
-from semsynth.learn.fields import (
+from semsynth.learn.data.fields import (
     DECIMAL_MARKS,
     Field,
     category,

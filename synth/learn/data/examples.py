@@ -11,11 +11,11 @@ import numpy as np
 
 from semsynth.backends.files import StrPath
 from semsynth.errors import InputError, flag
-from semsynth.learn.attributes import Format
-from semsynth.learn.fields import Field
-from semsynth.learn.ports import Ports
-from semsynth.learn.roles import Roles, assignments, roles_of
-from semsynth.learn.sheets import Selection, Sheet, read_sheet
+from semsynth.learn.data.attributes import Format
+from semsynth.learn.data.fields import Field
+from semsynth.learn.data.ports import Ports
+from semsynth.learn.data.roles import Roles, assignments, roles_of
+from semsynth.learn.data.sheets import Selection, Sheet, read_sheet
 from semsynth.learn.tables import labelled, take
 from semsynth.spec import Cell, Table
 from semsynth.spec.limits import check_size

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import unpack
-from semsynth.learn import lenient
+from semsynth.learn.learners import lenient
 from semsynth.learn.tables import labels, spelt
 from semsynth.methods.words.adders import Style, Word, add, sum_columns
 from semsynth.methods.words.decoder import at_least

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from semsynth.errors import LimitError
-from semsynth.learn.assembly import assembled, over_features
+from semsynth.learn.learners.assembly import assembled, over_features
+from semsynth.learn.learners.pool import CONSTANT, Candidate, Pool, Tariff, mixed_kind
+from semsynth.learn.learners.study import Study
 from semsynth.learn.lesson import GATE_PRICE, Learned, Lesson, Model, accuracy
-from semsynth.learn.pool import CONSTANT, Candidate, Pool, Tariff, mixed_kind
-from semsynth.learn.study import Study
 from semsynth.learn.tables import labelled, labels, outputs_of, take
 from semsynth.netlist import Netlist
 from semsynth.options import Options
@@ -51,7 +51,7 @@ def learn_models(
 
 
 def _one_method(lesson: Lesson, options: Options, budget: Budget, max_size: float) -> Learned:
-    from semsynth.learn.papers import by_method
+    from semsynth.learn.learners.papers import by_method
 
     found = by_method(over_features(lesson.train, lesson), lesson, options, budget)
     netlist = assembled([found], lesson, xor=options.xor)
@@ -100,7 +100,7 @@ def _auto(
     ]
     best = replace(model(refitted), validate=model(list(chosen.values())).validate)
     stride = math.ceil(len(steps) / MAX_FRONT) if len(studies) > 1 else 1
-    front = _front([model(step) for step in steps[::stride]], best)
+    front = _front([model(step) for step in [*steps[:-1:stride], steps[-1]]], best)
     return Learned(best, front, _notes(best, front[-1], max_size))
 
 

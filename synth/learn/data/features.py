@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from semsynth.backends.ports import grouped
 from semsynth.bits import unpack
-from semsynth.learn.attributes import Category, Number
-from semsynth.learn.fields import Codes
+from semsynth.learn.data.attributes import Category, Number
+from semsynth.learn.data.fields import Codes
+from semsynth.learn.data.ports import Ports
 from semsynth.learn.lesson import Lesson
-from semsynth.learn.ports import Ports
 from semsynth.learn.tables import labels, take
 from semsynth.methods.words.decoder import at_least, roundest
 from semsynth.netlist import FALSE, TRUE, Builder

@@ -13,7 +13,7 @@ import numpy as np
 
 from semsynth.backends.design import Legend
 from semsynth.errors import InputError
-from semsynth.learn.fields import MISSING, Codes, Field, Floats
+from semsynth.learn.data.fields import MISSING, Codes, Field, Floats
 from semsynth.spec.source import quote
 from semsynth.text import counted
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from semsynth.learn.attempts import Search
 from semsynth.learn.forms import find_forms
+from semsynth.learn.learners.attempts import Search
+from semsynth.learn.learners.pool import Candidate, Origin, Pool, Tariff, mixed_kind
+from semsynth.learn.learners.trees import grow_tree
+from semsynth.learn.learners.votes import Panel, Vote
 from semsynth.learn.lesson import Groups
-from semsynth.learn.pool import Candidate, Origin, Pool, Tariff, mixed_kind
 from semsynth.learn.tables import joined, outputs_of, take
-from semsynth.learn.trees import grow_tree
-from semsynth.learn.votes import Panel, Vote
 from semsynth.netlist import Builder
 from semsynth.options import Options
 from semsynth.refine.budget import Budget

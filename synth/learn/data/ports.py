@@ -10,8 +10,15 @@ import numpy as np
 from semsynth.backends.design import Legend
 from semsynth.backends.ports import Naming, grouped, plain_word
 from semsynth.bits import Words, pack
-from semsynth.learn.attributes import Absence, Attribute, Category, Format, Number, width_of_codes
-from semsynth.learn.fields import Codes, Field
+from semsynth.learn.data.attributes import (
+    Absence,
+    Attribute,
+    Category,
+    Format,
+    Number,
+    width_of_codes,
+)
+from semsynth.learn.data.fields import Codes, Field
 from semsynth.spec import Spec, Table
 from semsynth.spec.spec import bus
 

@@ -1,0 +1,1 @@
+"""From a file of examples to ports, rows of bits, and the features that the learners see."""

@@ -1,0 +1,1 @@
+"""From a lesson to its models. `models.py` races the others."""
