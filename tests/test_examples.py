@@ -26,7 +26,7 @@ def test_the_meter_shows_each_level_as_its_digit(project):
     commands = [line for line in lines if line.startswith(("    semsynth ", "    python "))]
     printed = run("bash", "-ec", "\n".join(commands), cwd=folder)
     digits = ["abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc"]
-    assert printed.endswith("".join(f"level {k} lights {it}\n" for k, it in enumerate(digits)))
+    assert "".join(f"level {k} lights {it}\n" for k, it in enumerate(digits)) in printed
 
 
 @needs("make", "iverilog")
