@@ -30,6 +30,8 @@ import numpy as np
 import storage
 
 import semsynth
+from semsynth.spec.pla import parse_pla
+from semsynth.spec.source import Source
 
 SUITES = "iwls2020", "generated", "large"
 FLOWS = "ours", "tree", "forest"
@@ -107,7 +109,7 @@ def rival(flow: str, case: Case, jobs: int | None) -> dict[str, Any]:
     from sklearn.tree import DecisionTreeClassifier
 
     def rows(*paths: Path) -> tuple[np.ndarray, np.ndarray]:
-        specs = [semsynth.read(path) for path in paths]
+        specs = [parse_pla(Source.load(str(path))) for path in paths]  # rows may contradict
         return np.vstack([it.cubes for it in specs]), np.vstack([it.values for it in specs])[:, 0]
 
     forest = RandomForestClassifier(random_state=0, n_jobs=jobs or -1)
