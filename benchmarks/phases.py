@@ -22,7 +22,7 @@ PHASES = {
     "start-up": r"<frozen importlib|numba/core/caching",
     "baselines": r"/baselines/",
     "proof": r"/backends/(proof|checking|yosys)",
-    "search": r"synth/(search|methods/|refine/|luts/|compare/trials|learn/models|fit/curve)",
+    "search": r"synth/(search|methods/|refine/|luts/|compare/trials|fit/curve)|/learners/",
     "writing": r"/backends/|synth/(report|markup)/|/export.py|/amaranth/",
     "reading": r"synth/(spec/|learn/|fit/|cache)",
     "workers": r"synth/batch/",  # other processes, which load, search and prove
