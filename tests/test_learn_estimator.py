@@ -31,8 +31,8 @@ def test_words_and_gaps_reach_the_hardware():
     classifier = semsynth.CircuitClassifier(effort=0.02, name="sorter").fit(rows, wanted * 8)
     assert classifier.predict([*rows[:5], ["pink", 900]]).tolist() == [*wanted, "high"]
     assert "\\x1_missing" in rtlil.convert(classifier.component())
-    assert "module sorter" in classifier.verilog()
     assert classifier.circuit_.proven
+    assert "module sorter" in classifier.verilog()
 
 
 def test_a_pandas_table_names_the_ports():

@@ -121,8 +121,10 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
         return self.circuit_.prepare("-")[0].text.decode()
 
     def component(self) -> "Component":
-        """A new Amaranth component."""
+        """A new Amaranth component, of a circuit that is proven first."""
         check_is_fitted(self)
+        if not self.circuit_.proven:
+            self.circuit_.prove()
         return self.circuit_.component()
 
     def __sklearn_tags__(self) -> Tags:

@@ -41,7 +41,7 @@ class Model:
     """
 
     netlist: Netlist
-    kind: str  # a few words for users, such as "boosted trees"
+    kind: str  # a few words for users, such as "decision tree"
     train: float
     validate: float | None
     num_validated: int = 0  # the rows behind `validate`, if the learners set them aside

@@ -11,12 +11,18 @@ from semsynth.spec import Table
 VECTORS_AT_ONCE = 64  # unpacked together, so that memory stays near that of the packed table
 
 
+def on_rows(vectors: Words, rows: NDArray) -> Bits:
+    """The bits of these rows, [port, row], without unpacking the others."""
+    octets = np.ascontiguousarray(vectors).view(np.uint8).take(rows >> 3, axis=1)
+    return octets & (1 << (rows & 7)).astype(np.uint8) != 0
+
+
 def take(table: Table, rows: NDArray) -> Table:
     """The rows with these numbers, in that order."""
 
     def taken(vectors: Words) -> Words:
         parts = np.split(vectors, range(VECTORS_AT_ONCE, len(vectors), VECTORS_AT_ONCE))
-        return np.vstack([pack(unpack(it, table.num_rows).take(rows, axis=1)) for it in parts])
+        return np.vstack([pack(on_rows(it, rows)) for it in parts])
 
     return Table(taken(table.inputs), taken(table.on), taken(table.care), len(rows))
 

@@ -10,16 +10,17 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from semsynth.bits import Bits, Words, unpack
+from semsynth.bits import unpack
 from semsynth.learn.forms.arithmetic import arithmetic_forms
 from semsynth.learn.forms.counters import counter_forms
-from semsynth.learn.forms.front import front
 from semsynth.learn.forms.linear import linear_forms
 from semsynth.learn.forms.nested import nested_forms
 from semsynth.learn.forms.sample import Form, Sample
 from semsynth.learn.forms.selectors import selector_forms
 from semsynth.learn.forms.shapes import shape_forms
 from semsynth.learn.forms.thresholds import threshold_forms
+from semsynth.learn.front import front
+from semsynth.learn.tables import on_rows
 from semsynth.spec import Table
 
 MAX_ROWS = 8_192
@@ -56,17 +57,13 @@ def find_forms(
         return
     rng = np.random.default_rng(seed)
     rows = rng.permutation(np.flatnonzero(unpack(examples.care[0], examples.num_rows)))[:MAX_ROWS]
-    bits, labels = _on_rows(examples.inputs, rows), _on_rows(examples.on, rows)[0]
+    bits, labels = on_rows(examples.inputs, rows), on_rows(examples.on, rows)[0]
     runs = tuple(tuple(word[::-1]) for word in words)
     sample = Sample(bits, labels, runs, xor, MAX_SIZE if max_size is None else max_size, rng)
     inner = partial(_recognise, RECOGNISERS, should_stop)
     with threadpool_limits(1):  # the same sums in the same order on any machine
         forms = _recognise([*RECOGNISERS, partial(nested_forms, inner=inner)], should_stop, sample)
     yield from reversed(forms)
-
-
-def _on_rows(values: Words, rows: np.ndarray) -> Bits:
-    return values.view(np.uint8).take(rows >> 3, axis=1) & (1 << (rows & 7)).astype(np.uint8) != 0
 
 
 def _recognise(

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import Bits, pack
-from semsynth.learn.forms.front import GAIN
 from semsynth.learn.forms.layouts import Layout, guess_layouts
 from semsynth.learn.forms.operations import OPERATIONS, Operation
 from semsynth.learn.forms.sample import MAX_RUN, Form, Sample, literal
+from semsynth.learn.front import GAIN
 
 SCREENED_ROWS = 64
 CHECKED_ROWS = 1_024

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semsynth.bits import Bits
-from semsynth.learn.forms.front import front
 from semsynth.learn.forms.logistic import fit, linearised
 from semsynth.learn.forms.sample import Form, Sample, literal
+from semsynth.learn.front import front
 from semsynth.methods.words.adders import small_styles
 from semsynth.methods.words.sums import Terms, weighted_sum
 from semsynth.methods.words.weights import num_digits

@@ -16,7 +16,7 @@ from semsynth.learn.learners import lenient
 from semsynth.learn.learners.pool import Candidate, Origin, Pool
 from semsynth.learn.learners.trees import grow_tree
 from semsynth.learn.tables import take
-from semsynth.netlist import XOR, Netlist
+from semsynth.netlist import Netlist
 from semsynth.refine.budget import Budget
 
 KIND = "annealed circuit"
@@ -113,7 +113,7 @@ class Search:
         self, start: Netlist, price: float, max_size: float, work: float, rng: np.random.Generator
     ) -> Netlist:
         xor_cost = lenient.xor_gates(self.xor)
-        cost = start.size + (xor_cost - 1) * np.count_nonzero(start.tables == XOR)
+        cost = start.size + (xor_cost - 1) * start.num_xors
         return lenient.anneal(
             start,
             self.pool.train,

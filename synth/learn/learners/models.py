@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from semsynth.errors import LimitError
+from semsynth.learn.front import front
 from semsynth.learn.learners.assembly import assembled, over_features
 from semsynth.learn.learners.pool import CONSTANT, Candidate, Pool, Tariff, mixed_kind
 from semsynth.learn.learners.study import Study
@@ -100,8 +101,8 @@ def _auto(
     ]
     best = replace(model(refitted), validate=model(list(chosen.values())).validate)
     stride = math.ceil(len(steps) / MAX_FRONT) if len(studies) > 1 else 1
-    front = _front([model(step) for step in [*steps[:-1:stride], steps[-1]]], best)
-    return Learned(best, front, _notes(best, front[-1], max_size))
+    rivals = _front([model(step) for step in [*steps[:-1:stride], steps[-1]]], best)
+    return Learned(best, rivals, _notes(best, rivals[-1], max_size))
 
 
 def _notes(chosen: Model, most_accurate: Model, max_size: float) -> tuple[str, ...]:
@@ -150,7 +151,7 @@ def _upgrades(studies: list[Study]) -> Iterator[list[Candidate]]:
         return max(slopes, default=0)
 
     while True:
-        yield [front[0] for front in fronts.values()]
+        yield [remaining[0] for remaining in fronts.values()]
         if not gain(pool := max(fronts, key=gain)):
             return
         del fronts[pool][0]
@@ -165,13 +166,8 @@ def _limits(steps: list[list[Candidate]], max_size: float) -> list[float]:
 
 def _front(models: list[Model], chosen: Model) -> tuple[Model, ...]:
     """By size, the chosen model and those that beat every smaller one."""
-
-    def score(model: Model) -> float:
-        return model.train if model.validate is None else model.validate
-
-    front: list[Model] = []
-    others = (it for it in models if it.netlist.size != chosen.netlist.size)
-    for model in sorted([chosen, *others], key=lambda it: it.netlist.size):
-        if model is chosen or not front or score(model) > max(map(score, front)):
-            front.append(model)
-    return tuple(front)
+    models = [chosen, *(it for it in models if it.netlist.size != chosen.netlist.size)]
+    sizes = [it.netlist.size for it in models]
+    errors = [1 - (it.train if it.validate is None else it.validate) for it in models]
+    kept = sorted({0, *front(sizes, errors, gain=1)}, key=sizes.__getitem__)
+    return tuple(models[index] for index in kept)

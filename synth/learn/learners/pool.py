@@ -13,6 +13,7 @@ from enum import Enum, auto
 import numpy as np
 
 from semsynth.bits import Bits
+from semsynth.learn.front import front
 from semsynth.learn.tables import labels, mistakes
 from semsynth.netlist import TRUE, Netlist
 from semsynth.spec import Table
@@ -121,11 +122,8 @@ class Pool:
 
     def front(self) -> list[Candidate]:
         """By size, the candidates that beat every smaller one."""
-        front: list[Candidate] = []
-        for candidate in sorted(self.candidates, key=lambda it: (it.size, self.loss(it))):
-            if not front or self.loss(candidate) < self.loss(front[-1]):
-                front.append(candidate)
-        return front
+        sizes, losses = [it.size for it in self.candidates], list(map(self.loss, self.candidates))
+        return [self.candidates[index] for index in front(sizes, losses, gain=1)]
 
     def _error_bits(self, errors: int) -> float:
         """To say how many rows are wrong, which, and what their classes are."""

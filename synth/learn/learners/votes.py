@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from semsynth.bits import unpack
 from semsynth.learn.learners import lenient
-from semsynth.learn.tables import labels, spelt
+from semsynth.learn.tables import labels, on_rows, spelt
 from semsynth.methods.words.adders import Style, Word, add, sum_columns
 from semsynth.methods.words.decoder import at_least
 from semsynth.netlist import FALSE, TRUE, Builder, Netlist
@@ -41,7 +41,6 @@ class Vote:
         self._table, self._classes, self._xor, self._rng = table, classes, xor, rng
         counted = classes[1:] if len(classes) == 2 else classes
         self._wanted = labels(table) == counted[:, None]
-        self._octets = table.inputs.view(np.uint8)
         self._num_drawn = min(SAMPLE_ROWS, table.num_rows)
         move_work = lenient.move_work(table.num_inputs, self._num_drawn, VOTER_GATES)
         self._voter_work = MOVES * move_work
@@ -111,7 +110,7 @@ class Vote:
         rng, num_drawn = rngs[index], self._num_drawn
         totals = np.cumsum(weights[index], dtype=np.float64)
         rows = np.searchsorted(totals, np.sort(rng.random(num_drawn)) * totals[-1])
-        inputs = self._octets.take(rows >> 3, axis=1) & (1 << (rows & 7)).astype(np.uint8) != 0
+        inputs = on_rows(self._table.inputs, rows)
         price = max(MIN_PRICE, PRICE * num_drawn / SAMPLE_ROWS)
         return lenient.anneal(
             starts[index],
