@@ -22,6 +22,7 @@ import numpy as np
 import openpyxl
 
 from semsynth.errors import InputError
+from semsynth.learn.data.examples import read_held_out, read_training
 from semsynth.spec.export import to_pla
 from semsynth.spec.facts import facts
 from semsynth.spec.read import READERS, read
@@ -40,6 +41,9 @@ SAMPLES = [
     (".hex", b"v3.0 hex words addressed\n00: 1a 2b  text\n04: 3c\n"),
     (".hex", b":020000040000FA\n:020000000F12DD\n:00000001FF\n"),
     (".bin", bytes(range(8))),
+    (".data", b"id,t,mode,state\n1,-1.5,on,ok\n2,1e-3,off,bad\n3,?,on,ok\n4,0x1f,,bad\n"),
+    (".data", b'Title\nt;n;y\n1,5;"1.234,5";a\n2,25;12%;b\nNA;$3;a\n'),
+    (".data", b" 1 1 3 row_1\n 0 2 1 row_2\n 1 3 2 row_3\n"),
 ]
 TOKENS = [
     *(bytes([code]) for code in b"01-xX2~?|,;\t\n\r \"'#@*:._[]<>/\0\xff"),
@@ -59,6 +63,15 @@ OPTIONS: dict[str, list[Any]] = {
     "words": [1, 3, 1000],
     "byte_order": ["little", "big"],
 }
+DATA_SET_OPTIONS: dict[str, list[Any]] = {
+    "label": [1, 2, "y", "state"],
+    "ignore": ["1", "2-3", "id"],
+    "categorical": ["all", "2"],
+    "port": ["2=u4", "t=s12.4"],
+    "header": [True, False],
+    "decimal": ["point", "comma"],
+}
+DATA_SET_SHARE = 0.3  # of the other files, which also go to the reader of `learn`
 
 
 def workbook() -> bytes:
@@ -92,6 +105,15 @@ def attempt(path: Path, options: dict[str, Any]) -> str:
     return "read"
 
 
+def attempt_data_set(path: Path, options: dict[str, Any]) -> str:
+    try:
+        layout, _ = read_training(path, **options)
+        read_held_out(path, layout)
+    except InputError:
+        return "refused"
+    return "read"
+
+
 def hang(*_: object) -> None:
     raise TimeoutError(f"no answer in {HANG_SECONDS} s")
 
@@ -115,11 +137,15 @@ def main() -> int:
         suffix = rng.choice(suffixes)
         path = folder / f"table{suffix}"
         path.write_bytes(damage(rng.choice([data for s, data in samples if s == suffix]), rng))
-        names = rng.sample(list(OPTIONS), rng.choice([0, 0, 1, 1, 2]))
-        options = {name: rng.choice(OPTIONS[name]) for name in names}
+        is_data_set = suffix == ".data" or rng.random() < DATA_SET_SHARE
+        reader, choices = (
+            (attempt_data_set, DATA_SET_OPTIONS) if is_data_set else (attempt, OPTIONS)
+        )
+        names = rng.sample(list(choices), rng.choice([0, 0, 1, 1, 2]))
+        options = {name: rng.choice(choices[name]) for name in names}
         signal.alarm(HANG_SECONDS)
         try:
-            outcomes[attempt(path, options)] += 1
+            outcomes[reader(path, options)] += 1
         except Exception as error:
             outcomes["failed"] += 1
             place = traceback.format_tb(error.__traceback__)[-1]
