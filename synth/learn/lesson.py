@@ -58,5 +58,5 @@ class Learned:
 
 def accuracy(netlist: Netlist, table: Table) -> float:
     """The share of the labelled rows on which every output is right."""
-    labelled = count(np.bitwise_or.reduce(table.care))
+    labelled = len(table.specified_rows())
     return 1 - count(np.bitwise_or.reduce(errors(netlist, table))) / max(1, labelled)

@@ -43,11 +43,6 @@ def outputs_of(table: Table, outputs: list[int]) -> Table:
     return Table(table.inputs, table.on[outputs], table.care[outputs], table.num_rows)
 
 
-def labelled(table: Table) -> NDArray:
-    """The numbers of the rows on which some output is specified."""
-    return np.flatnonzero(unpack(np.bitwise_or.reduce(table.care), table.num_rows))
-
-
 def spelt(label: int, width: int) -> list[int]:
     """The bits of a number, most significant first. They are also its constant literals."""
     return [int(label) >> place & 1 for place in reversed(range(width))]

@@ -25,7 +25,7 @@ class Rows(NamedTuple):
     def listed(cls, table: Table) -> "Rows":
         """The rows that constrain an output, in an order that makes any block a fair sample."""
         num_rows = table.num_rows
-        kept = np.flatnonzero(unpack(np.bitwise_or.reduce(table.care), num_rows))
+        kept = table.specified_rows()
         np.random.default_rng(0).shuffle(kept)
         return cls(
             *(

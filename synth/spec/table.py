@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from semsynth.bits import Bits, Words, all_rows, pack, unpack
 
@@ -40,6 +41,10 @@ class Table:
     @property
     def off(self) -> Words:
         return self.care & ~self.on
+
+    def specified_rows(self) -> NDArray:
+        """The numbers of the rows on which some output is not free."""
+        return np.flatnonzero(unpack(np.bitwise_or.reduce(self.care), self.num_rows))
 
     def bits(self) -> tuple[Bits, Bits, Bits]:
         """`inputs`, `on` and `care`, unpacked to [port, row]."""

@@ -16,7 +16,7 @@ from semsynth.learn.data.fields import Field
 from semsynth.learn.data.ports import Ports
 from semsynth.learn.data.roles import Roles, assignments, roles_of
 from semsynth.learn.data.sheets import Selection, Sheet, read_sheet
-from semsynth.learn.tables import labelled, take
+from semsynth.learn.tables import take
 from semsynth.spec import Cell, Table
 from semsynth.spec.limits import check_size
 from semsynth.spec.pla import parse_pla
@@ -149,7 +149,7 @@ def _examples(
 
 
 def _without_free_rows(table: Table, source: str) -> Table:
-    rows = labelled(table)
+    rows = table.specified_rows()
     if not len(rows):
         raise InputError("there is no row with a label", source)
     return table if len(rows) == table.num_rows else take(table, rows)

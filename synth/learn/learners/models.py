@@ -12,7 +12,7 @@ from semsynth.learn.learners.assembly import assembled, over_features
 from semsynth.learn.learners.pool import CONSTANT, Candidate, Pool, Tariff, mixed_kind
 from semsynth.learn.learners.study import Study
 from semsynth.learn.lesson import GATE_PRICE, Learned, Lesson, Model, accuracy
-from semsynth.learn.tables import labelled, labels, outputs_of, take
+from semsynth.learn.tables import labels, outputs_of, take
 from semsynth.netlist import Netlist
 from semsynth.options import Options
 from semsynth.refine.budget import Budget, Monitor
@@ -133,7 +133,7 @@ def _by_label(tables: list[Table], lesson: Lesson) -> Iterator[list[Table]]:
     outputs = list(range(lesson.train.num_outputs))
     for label in [outputs] if lesson.num_classes else [[it] for it in outputs]:
         narrowed = (outputs_of(table, label) for table in tables)
-        yield [take(table, labelled(table)) for table in narrowed]
+        yield [take(table, table.specified_rows()) for table in narrowed]
 
 
 def _shares(studies: list[Study], budget: Budget) -> Iterator[tuple[Study, Budget]]:
