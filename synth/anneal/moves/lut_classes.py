@@ -20,6 +20,19 @@ def class_vector(depth: int, index: int) -> int:
 
 
 @inlined
+def seed_classes(graph: Graph, classes: Words, care: Words) -> tuple[bool, bool]:
+    """Make the care rows the one class of depth 0. Returns whether it has on-rows, and off-rows."""
+    has_on = has_off = 0
+    for block in range(graph.num_blocks):
+        on, off = load(care, ON, block), load(care, OFF, block)
+        store(classes, class_vector(0, 0) + ON, block, on)
+        store(classes, class_vector(0, 0) + OFF, block, off)
+        has_on |= nonzero_words(on)
+        has_off |= nonzero_words(off)
+    return has_on != 0, has_off != 0
+
+
+@inlined
 def split(graph: Graph, classes: Words, depth: int, count: int, literal: int) -> int:
     """Split the `count` classes of `depth` by one more pin, and return how many are mixed."""
     num_mixed = 0

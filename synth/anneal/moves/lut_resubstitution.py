@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from semsynth.anneal.context import OFF, ON, Context, Opened, has_room, new_gate
 from semsynth.anneal.graph import Graph, at, update_values
 from semsynth.anneal.moves.lut_classes import (
-    class_vector,
     entries,
+    seed_classes,
     separating,
     separating_entries,
     split,
@@ -29,7 +29,7 @@ from semsynth.anneal.moves.lut_pins import (
 from semsynth.anneal.moves.pricing import SLACK_PRICE, common_work, gumbel_noise
 from semsynth.anneal.problem import Move
 from semsynth.base.bits import Ints, Words
-from semsynth.base.block import load, nonzero_words, store, zero_blocks
+from semsynth.base.block import zero_blocks
 from semsynth.base.kernel import inlined, popcount, random_fraction, random_word
 from semsynth.netlist import FALSE, TRUE
 from semsynth.netlist.hashing import hashed_luts
@@ -92,13 +92,7 @@ def resubstitute_lut(
 ) -> tuple[int, int, bool, int]:
     """Returns the last arguments for `close_gate`, and the work done."""
     move = _Attempt(graph, context, opened, space, random, temperature)
-    has_on = has_off = 0
-    for block in range(graph.num_blocks):
-        on, off = load(context.care, ON, block), load(context.care, OFF, block)
-        store(space.classes, class_vector(0, 0) + ON, block, on)
-        store(space.classes, class_vector(0, 0) + OFF, block, off)
-        has_on |= nonzero_words(on)
-        has_off |= nonzero_words(off)
+    has_on, has_off = seed_classes(graph, space.classes, context.care)
     literal, num_new, changed = TRUE if has_on else FALSE, 0, True
     if has_on and has_off:
         changed = _search(move)

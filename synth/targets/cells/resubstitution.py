@@ -9,17 +9,12 @@ import math
 from functools import partial
 
 from semsynth.anneal.chain import Steps, annealing_kernel
-from semsynth.anneal.context import OFF, ON, Context, Opened, new_gate
+from semsynth.anneal.context import Context, Opened, new_gate
 from semsynth.anneal.graph import COST, NEGATIVE_SLACK, Graph, Snapshot, update_values
-from semsynth.anneal.moves.lut_classes import class_vector, separating, split
+from semsynth.anneal.moves.lut_classes import seed_classes, separating, split
 from semsynth.anneal.moves.pricing import common_work
 from semsynth.anneal.problem import Move
 from semsynth.base.bits import Words
-from semsynth.base.block import (
-    load,
-    nonzero_words,
-    store,
-)
 from semsynth.base.kernel import inlined, integer, random_below
 from semsynth.netlist import FALSE, Netlist
 from semsynth.targets.cells.criticality import (
@@ -95,16 +90,10 @@ def _resubstitute(
 ) -> tuple[int, int, bool, int]:
     """Returns the last arguments for `close_gate`, and the work done."""
     move = Attempt(graph, context, opened, space, random, temperature)
-    has_on = has_off = 0
-    for block in range(graph.num_blocks):
-        on, off = load(context.care, ON, block), load(context.care, OFF, block)
-        store(space.classes, class_vector(0, 0) + ON, block, on)
-        store(space.classes, class_vector(0, 0) + OFF, block, off)
-        has_on |= nonzero_words(on)
-        has_off |= nonzero_words(off)
+    has_on, has_off = seed_classes(graph, space.classes, context.care)
     literal, num_new = 2 * opened.gate, 0
     if not (has_on and has_off):
-        literal, changed = _tie(move, space.ties[integer(has_on != 0)])
+        literal, changed = _tie(move, space.ties[integer(has_on)])
     else:
         changed = _search(move)
         literal, num_new = _build(move) if changed else (literal, 0)
