@@ -9,8 +9,10 @@ from itertools import count
 from typing import Any
 
 from semsynth.backends.writers.header import one_line
+from semsynth.backends.writers.library_cells import for_timers, hidden_from_timers
 from semsynth.backends.writers.verilog import escaped, parameter_guards
 from semsynth.backends.yosys import process as yosys
+from semsynth.backends.yosys.library_models import MODELLED
 from semsynth.backends.yosys.module import Cell, Mismatch, Net
 from semsynth.backends.yosys.sources import JSON
 from semsynth.backends.yosys.synthesis import INSTANCE
@@ -19,6 +21,10 @@ from semsynth.backends.yosys.wiring import DECLARED, INITIALISED, SIGNED, Json, 
 SUFFIXES = ".v", JSON
 _OURS = {DECLARED, INITIALISED, SIGNED, "unused_bits", "force_downto", "module_not_derived"}
 _NOT_IN_VERILOG = {"src", "hdlname", "top", "dynports", "cells_not_processed", "nosync"}
+_WRITE = "read_json design.json; opt_clean; write_verilog design.v"
+_WRITE_CELLS = (
+    "read_json design.json; splitnets; opt_clean -purge; write_verilog -simple-lhs design.v"
+)
 _READ_BACK = """
 read_verilog -noblackbox written.v; proc -noopt -norom
 opt_clean; simplemap
@@ -30,19 +36,20 @@ def rendered(design: Wiring, suffix: str, header: Sequence[str], seconds: float 
     if suffix == JSON:
         modules = {name: _tidied(it, design, set()) for name, it in design.modules.items()}
         return json.dumps({"creator": header[0], "modules": modules}, indent=1).encode() + b"\n"
-    modules = {
-        name: _tidied(module, design, _NOT_IN_VERILOG) for name, module in _wrapped(design).items()
-    }
+    has_cells = any(MODELLED in it["attributes"] for it in design.modules.values())
+    unwanted = _NOT_IN_VERILOG | ({"init"} if has_cells else set())
+    modules = {name: _tidied(it, design, unwanted) for name, it in _wrapped(design).items()}
     files = {"design.json": json.dumps({"modules": modules}).encode()}
-    with yosys.run(
-        "read_json design.json; opt_clean; write_verilog design.v", files, seconds
-    ) as folder:
+    with yosys.run(_WRITE_CELLS if has_cells else _WRITE, files, seconds) as folder:
         text = (folder / "design.v").read_text(errors="replace")
     text = re.sub(r"\A/\*.*?\*/\s*", "", text)
     text = INSTANCE.sub(partial(_with_types, design), text)
     declarations = [f"parameter {escaped(name)} = {it};" for name, it in design.parameters.items()]
     guards = parameter_guards(design.name, design.parameters, "semsynth_guard")
-    body = "".join(f"\n  {line}".rstrip(" ") for line in declarations + guards)
+    lines = declarations + guards
+    if has_cells:
+        text, lines = for_timers(text), hidden_from_timers(lines)
+    body = "".join(f"\n  {line}".rstrip(" ") for line in lines)
     opening = rf"(?ms)^module \\?{re.escape(design.name)} ?\(.*?\);$"
     text = re.sub(opening, lambda found: found[0] + body, text, count=1)
     return ("".join(f"// {one_line(line)}\n" for line in header) + "\n" + text).encode()

@@ -1,5 +1,7 @@
 """A circuit of library cells as Verilog instances, or of one kind of gate as its primitives."""
 
+import re
+
 from semsynth.backends.writers.equations import Lut
 from semsynth.targets.cells.cell_netlist import CellNetlist
 
@@ -35,3 +37,12 @@ def hidden_from_timers(lines: list[str]) -> list[str]:
         f"`ifndef {_HIDING} {line.strip()} `endif" if line and line[:2] != "//" else line
         for line in lines
     ]
+
+
+def for_timers(verilog: str) -> str:
+    """Yosys's Verilog for a netlist, with its attributes and signs hidden from timers."""
+    signed = hidden_from_timers(["signed"])[0]
+    verilog = re.sub(
+        r"(?m)^(  (?:input|output|inout|wire)) signed", rf"\1\n    {signed}\n   ", verilog
+    )
+    return re.sub(r"(?m)\(\* .* \*\)$", lambda it: hidden_from_timers([it[0]])[0], verilog)

@@ -14,7 +14,12 @@ from semsynth.backends.yosys.module import Mismatch, Net, Unreadable, nets_of
 from semsynth.backends.yosys.sources import NetlistSource
 from semsynth.backends.yosys.wiring import DECLARED, INITIALISED, SIGNED, Json, Wiring, is_defined
 
-_LOGGED = "tee -o n0/flow.log"
+LOGGED = "tee -o n0/flow.log"
+_DUMP = """
+delete t:$scopeinfo; chtype -map semsynth_buffer $_TBUF_
+opt_clean; hierarchy -purge_lib; blackbox =A:whitebox
+write_json n0/{}.json
+"""
 
 
 class Flow(NamedTuple):
@@ -24,6 +29,8 @@ class Flow(NamedTuple):
     before: str
     mapping: str
     instead: str = ""
+    nodes: str = "LUTs"
+    dump: str = _DUMP
 
 
 # Without pads, `synth_xilinx` refuses tri-state buffers, so they pass through it as black boxes.
@@ -36,7 +43,7 @@ EOT
 
 
 def _device_flow(command: str, instead: str, first: str = "") -> Flow:
-    steps = f"{first}{_LOGGED} {command} -run :map_luts", f"{command} -run map_luts:check"
+    steps = f"{first}{LOGGED} {command} -run :map_luts", f"{command} -run map_luts:check"
     return Flow(command.split()[0], *steps, instead)
 
 
@@ -61,7 +68,7 @@ GATE_MAPPINGS = {
     "aig": "abc -g AND,NAND,OR,NOR,ANDNOT,ORNOT",
 }
 _TO_GATES = f"""
-hierarchy -check; flatten; tribuf -logic; deminout; {_LOGGED} synth -run coarse:fine
+hierarchy -check; flatten; tribuf -logic; deminout; {LOGGED} synth -run coarse:fine
 opt -fast -full; memory_map -rom-only; opt -full; techmap; opt -fast
 """
 _MARK = f"""
@@ -72,11 +79,6 @@ setattr -set {INITIALISED} 1 a:init
 """
 INSTANCE = re.compile(r"(?ms)^  \\?(\S+) +#\(\n(.*?)^  \)")  # as Yosys writes one with parameters
 _KEEP_CODES = 'setattr -set fsm_encoding "none" w:* a:fsm_encoding %d'
-_DUMP = """
-delete t:$scopeinfo; chtype -map semsynth_buffer $_TBUF_
-opt_clean; hierarchy -purge_lib; blackbox =A:whitebox
-write_json n0/{}.json
-"""
 _CONFLICT = re.compile(r"multiple conflicting drivers for \S+?\.\\([\w.]+)")
 _LATCH = re.compile(r"Latch inferred for signal `\S+?\.\\(\S+?)[' ].*process (.*)")
 _FAMILIES = {
@@ -124,14 +126,19 @@ def flow_for(device: str | None, target: str) -> Flow:
     if device:
         return DEVICE_FLOWS[device]
     mapping = GATE_MAPPINGS.get(target) or f"abc -lut {target.removeprefix('lut')}"
-    return Flow("synth", _TO_GATES, mapping)
+    return Flow("synth", _TO_GATES, mapping, nodes="gates")
 
 
 def synthesised(
-    source: NetlistSource, device: str | None, target: str = "xaig", *, maps: bool = True
+    source: NetlistSource,
+    device: str | None,
+    target: str = "xaig",
+    *,
+    maps: bool = True,
+    flow: Flow | None = None,
 ) -> Synthesised:
     """Raises `Unreadable` for a loop, or if Yosys fails. Only if it `maps` are LUTs made."""
-    flow = flow_for(device, target)
+    flow = flow or flow_for(device, target)
     source = readback.with_top(source, None, has_boxes=True)
     try:
         if _is_synthesised(source, device):
@@ -146,10 +153,10 @@ def synthesised(
 def _through(flow: Flow, source: NetlistSource, maps: bool) -> Synthesised:
     mapping = (
         "design -save unmapped",
-        flow.mapping + _DUMP.format("mapped"),
+        flow.mapping + flow.dump.format("mapped"),
         "design -load unmapped",
     )
-    script = "\n".join([flow.before, *mapping * maps, flow.instead + _DUMP.format("reference")])
+    script = "\n".join([flow.before, *mapping * maps, flow.instead + flow.dump.format("reference")])
     usual = None
     with suppress(_Crash):  # some versions of Yosys fail to extract some state machines
         usual = _run(source, _MARK + script) if maps else None
@@ -172,9 +179,7 @@ def _named(flow: Flow, outcome: _Outcome) -> Synthesised:
     mapped, names = outcome.designs.get("mapped", reference), _box_names(reference)
     initialised = frozenset(names.get(it, it) for it in _initialised(reference))
     reference, mapped = _renamed(reference, names), _renamed(mapped, _box_names(mapped) | names)
-    trusted = (
-        f"Yosys's {flow.name} up to the mapping of {'gates' if flow.name == 'synth' else 'LUTs'}"
-    )
+    trusted = f"Yosys's {flow.name} up to the mapping of {flow.nodes}"
     others = [it.boxes.keys() - it.registers.keys() for it in (reference, mapped)]
     if others[0] != others[1] or mapped.registers.keys() - reference.registers.keys():
         reference, trusted = mapped, f"all of Yosys's {flow.name}"

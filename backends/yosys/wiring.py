@@ -7,6 +7,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
+from semsynth.backends.yosys.library_models import Model, has_model
 from semsynth.backends.yosys.module import Cell, Mismatch, Net, port_of
 from semsynth.backends.yosys.primitives import Box, Gate, Level, Register, box_of, gates_of
 from semsynth.backends.yosys.sources import NetlistSource
@@ -68,10 +69,24 @@ class Wiring:
 
     @cached_property
     def _logic(self) -> dict[str, list[Gate] | None]:
-        return {
-            name: None if is_defined(self.modules.get(cell["type"])) else gates_of(name, cell)
-            for name, cell in self.cells.items()
-        }
+        return {name: self._gates_of(name, cell) for name, cell in self.cells.items()}
+
+    @cached_property
+    def _models(self) -> dict[str, Model]:
+        """Of the library's cells that it uses."""
+        modules = {it["type"]: self.modules.get(it["type"]) for it in self.cells.values()}
+        return {kind: Model(it) for kind, it in modules.items() if it and has_model(it)}
+
+    def _gates_of(self, name: str, cell: Cell) -> list[Gate] | None:
+        if model := self._models.get(cell["type"]):
+            return model.gates(name, cell)
+        return None if is_defined(self.modules.get(cell["type"])) else gates_of(name, cell)
+
+    def _box_of(self, name: str, cell: Cell) -> Box:
+        if model := self._models.get(cell["type"]):
+            return model.box(cell)
+        is_module = is_defined(self.modules.get(cell["type"]))
+        return Box() if is_module else box_of(name, cell, self.initial)
 
     @cached_property
     def initial(self) -> dict[Net, str]:
@@ -88,9 +103,7 @@ class Wiring:
     @cached_property
     def boxes(self) -> dict[str, Box]:
         return {
-            name: Box()
-            if is_defined(self.modules.get(cell["type"]))
-            else box_of(name, cell, self.initial)
+            name: self._box_of(name, cell)
             for name, cell in self.cells.items()
             if self._logic[name] is None
         }

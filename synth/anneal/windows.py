@@ -19,7 +19,7 @@ from semsynth.anneal.budget import Budget
 from semsynth.anneal.chain import Chain
 from semsynth.anneal.partition import Partition, Window
 from semsynth.anneal.problem import UNCONSTRAINED, Move, Problem, Rows
-from semsynth.base.bits import Ints
+from semsynth.base.bits import Bits, Ints
 from semsynth.base.block import as_blocks
 from semsynth.netlist import TRUE, Netlist
 from semsynth.netlist.joiner import Joiner
@@ -27,7 +27,7 @@ from semsynth.netlist.netlist import Times
 from semsynth.netlist.simulate import simulate
 
 
-class _Scale(NamedTuple):
+class Scale(NamedTuple):
     """In gates. Arithmetic gains most from small windows, and control logic from a wide view."""
 
     window: int
@@ -35,7 +35,7 @@ class _Scale(NamedTuple):
     divisors: int
 
 
-SCALES = _Scale(150, 100, 40), _Scale(300, 600, 160), _Scale(700, 1500, 400)
+SCALES = Scale(150, 100, 40), Scale(300, 600, 160), Scale(700, 1500, 400)
 MAX_CARE_GATES = 2000
 MAX_LISTED_WORDS = 1024  # of rows; on more, a miter is cheaper than simulating them all
 NUM_PASSES = 16  # that share the budget, as far as a gate's work in one stays within these:
@@ -66,7 +66,6 @@ def anneal_windows(
     further outputs of `care` say where each output matters. The result is no deeper than
     `max_depth`, or than `netlist` if that is deeper still. It stops early at the size `until`.
     """
-    may_hide = care.outputs[1:] != care.outputs[0] if care and len(care.outputs) > 1 else False
     rng, netlist = np.random.default_rng(seed), netlist if rows else netlist.as_stone()
     yields = dict.fromkeys(SCALES, math.inf)  # each scale's last gain for its work
     for passes in count():
@@ -77,24 +76,81 @@ def anneal_windows(
         per_gate = left / max(2, NUM_PASSES - passes) / size / move.settling_gates if passes else 0
         per_gate = min(MAX_GATE_WORK, max(MIN_GATE_WORK, per_gate))
         window_size = round(scale.window / move.settling_gates**0.5)
-        cut = partial(Partition, window_size=window_size, rng=rng, may_hide=may_hide)
+        cut = partial(Partition, window_size=window_size, rng=rng, may_hide=hidden_outputs(care))
         (partition,) = budget.map(cut, [netlist], PARTITION_WORK * size)
         hot = HOT * (per_gate / MAX_GATE_WORK) ** 0.25  # with less time to recover, stay colder
         temperatures = np.geomspace(hot, min(hot, COLD), NUM_STEPS)
         schedule = _schedule(partition.netlist, max_depth, arrivals, rng.random())
         node_work, pass_seed = per_gate * move.settling_gates, int(rng.integers(1 << 32))
         one_pass = _Pass(
-            partition, scale, schedule, rows, care, move, node_work, temperatures, pass_seed
+            partition, scale, rows, care, move, pass_seed, schedule, node_work, temperatures
         )
         windows = one_pass.annealed(budget, rng)
-        joined = _joined(partition.netlist, windows).after(netlist)
-        netlist = move.hashed(joined)  # two windows may have built the same
+        whole = joined(partition.netlist, windows)[0].after(netlist)
+        netlist = move.hashed(whole)  # two windows may have built the same
         if netlist.size < size and not rows:
             netlist = netlist.as_stone()
         budget.monitor.report(netlist.size, netlist.depth)
         # Gains fade, so a scale that has waited soon looks best again. Without gains they rotate.
         yields[scale] = (size - netlist.size + 1 / (2 + passes)) / max(1, left - budget.left)
     return netlist
+
+
+def hidden_outputs(care: Netlist | None) -> Bits | bool:
+    """Those that matter in fewer places than the whole circuit does."""
+    return care.outputs[1:] != care.outputs[0] if care and len(care.outputs) > 1 else False
+
+
+@dataclass(frozen=True)
+class Poser:
+    """Makes each window of a partition a problem of its own, which says nothing of time."""
+
+    partition: Partition
+    scale: Scale
+    rows: Rows | None
+    care: Netlist | None
+    move: Move
+    seed: int
+
+    def posed(self, run: range) -> tuple[Window, Problem]:
+        whole = self.partition.netlist
+        window, feed = self.partition.surrounded(run, self.scale.surroundings, self.scale.divisors)
+        if self.rows and self.rows.on.shape[1] <= MAX_LISTED_WORDS:
+            inputs = simulate(replace(whole, outputs=2 * window.leaves).swept(), self.rows.inputs)
+            on, care = (
+                simulate(window.netlist, inputs),
+                np.bitwise_or.reduce(self.rows.on | self.rows.off),
+            )
+            problem = Problem(Rows(*map(as_blocks, (inputs, on & care, ~on & care))), self.move)
+        else:
+            rng = np.random.default_rng([self.seed, run.start])
+            surroundings = self._surroundings(feed, window.roots)
+            problem = Problem.sampled(window.netlist, surroundings, self.move, rng)
+        return window, problem
+
+    def _surroundings(self, feed: Window, roots: Ints) -> Netlist:
+        """The gates that feed a window, and the care circuit, which shares the real inputs."""
+        care = self._care_of(roots)
+        real = np.arange(1, care.first_gate if care else 1)
+        inputs = np.union1d(real, feed.leaves)
+        joiner = Joiner(len(inputs), feed.netlist.num_pins)
+        leaves = joiner.add(feed.netlist, joiner.inputs[np.searchsorted(inputs, feed.leaves)])
+        matters = joiner.add(care, joiner.inputs[: len(real)]) if care else TRUE
+        return joiner.finish(np.append(leaves, np.full(len(roots), matters, np.int32))).swept()
+
+    def _care_of(self, roots: Ints) -> Netlist | None:
+        """Where each root matters. A private one has the care of its outputs, if they agree."""
+        if self.care is None:
+            return None
+        drivers, matters = (
+            self.partition.netlist.outputs >> 1,
+            np.full_like(roots, self.care.outputs[0]),
+        )
+        for index in np.flatnonzero(self.partition.is_private[roots]):
+            own = set(self.care.outputs[1:][drivers == roots[index]].tolist())
+            matters[index] = own.pop() if len(own) == 1 else matters[index]
+        care = replace(self.care, outputs=matters).swept()
+        return care if care.size <= MAX_CARE_GATES else None
 
 
 @dataclass
@@ -106,16 +162,10 @@ class _Job:
 
 
 @dataclass(frozen=True)
-class _Pass:
-    partition: Partition
-    scale: _Scale
+class _Pass(Poser):
     schedule: Ints | None  # for each node: the level at which it may be read, and that to aim for
-    rows: Rows | None
-    care: Netlist | None
-    move: Move
     node_work: float
     temperatures: NDArray
-    seed: int
 
     def annealed(self, budget: Budget, rng: np.random.Generator) -> list[Window]:
         """All windows, in order. Those that the budget does not reach are as they were."""
@@ -148,47 +198,11 @@ class _Pass:
         return job.chain is not None
 
     def _posed(self, run: range) -> tuple[Window, Problem]:
-        whole = self.partition.netlist
-        window, feed = self.partition.surrounded(run, self.scale.surroundings, self.scale.divisors)
-        if self.rows and self.rows.on.shape[1] <= MAX_LISTED_WORDS:
-            inputs = simulate(replace(whole, outputs=2 * window.leaves).swept(), self.rows.inputs)
-            on, care = (
-                simulate(window.netlist, inputs),
-                np.bitwise_or.reduce(self.rows.on | self.rows.off),
-            )
-            problem = Problem(Rows(*map(as_blocks, (inputs, on & care, ~on & care))), self.move)
-        else:
-            rng = np.random.default_rng([self.seed, run.start])
-            surroundings = self._surroundings(feed, window.roots)
-            problem = Problem.sampled(window.netlist, surroundings, self.move, rng)
+        window, problem = self.posed(run)
         if self.schedule is None:
             return window, problem
         required, arrivals = self.schedule[1, window.roots], self.schedule[0, window.leaves]
         return window, replace(problem, required_times=required, arrivals=arrivals)
-
-    def _surroundings(self, feed: Window, roots: Ints) -> Netlist:
-        """The gates that feed a window, and the care circuit, which shares the real inputs."""
-        care = self._care_of(roots)
-        real = np.arange(1, care.first_gate if care else 1)
-        inputs = np.union1d(real, feed.leaves)
-        joiner = Joiner(len(inputs), feed.netlist.num_pins)
-        leaves = joiner.add(feed.netlist, joiner.inputs[np.searchsorted(inputs, feed.leaves)])
-        matters = joiner.add(care, joiner.inputs[: len(real)]) if care else TRUE
-        return joiner.finish(np.append(leaves, np.full(len(roots), matters, np.int32))).swept()
-
-    def _care_of(self, roots: Ints) -> Netlist | None:
-        """Where each root matters. A private one has the care of its outputs, if they agree."""
-        if self.care is None:
-            return None
-        drivers, matters = (
-            self.partition.netlist.outputs >> 1,
-            np.full_like(roots, self.care.outputs[0]),
-        )
-        for index in np.flatnonzero(self.partition.is_private[roots]):
-            own = set(self.care.outputs[1:][drivers == roots[index]].tolist())
-            matters[index] = own.pop() if len(own) == 1 else matters[index]
-        care = replace(self.care, outputs=matters).swept()
-        return care if care.size <= MAX_CARE_GATES else None
 
 
 def _schedule(
@@ -211,10 +225,10 @@ def _schedule(
     )
 
 
-def _joined(old: Netlist, windows: list[Window]) -> Netlist:
-    """The circuit that the windows make up, which are in order and cover `old`."""
+def joined(old: Netlist, windows: list[Window]) -> tuple[Netlist, Ints]:
+    """The circuit of the windows, which are in order and cover `old`; and its roots' literals."""
     joiner = Joiner(old.num_inputs, old.num_pins)
     literals = old.literals
     for window in windows:
         literals[window.roots] = joiner.add(window.netlist, literals[window.leaves])
-    return joiner.finish(old.outputs_among(literals))
+    return joiner.finish(old.outputs_among(literals)), literals

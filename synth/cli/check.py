@@ -102,7 +102,7 @@ def check(
     if not (renames or stages or registered) and is_reference_a_design(paths, reading):
         from semsynth.cli.design_job import check_design
 
-        return check_design(paths, reading, device, reset, seconds)
+        return check_design(paths, reading, device, reset, seconds, liberty)
     refuse_reset(reset, spec)
     if "choose_codes" in reading:
         raise InputError("a netlist has its codes built in; give them with --enum")

@@ -16,6 +16,7 @@ from semsynth.cli.job import announce_kernels
 from semsynth.cli.progress import interrupt_stops, live_display
 from semsynth.cli.streams import summarising
 from semsynth.design import report as reports
+from semsynth.design.cells.kit import Kit
 from semsynth.design.detection import design_source
 from semsynth.design.disputes import reading_notes
 from semsynth.design.pipeline import read_design, searched
@@ -76,11 +77,13 @@ def check_design(
     device: str | None,
     reset: str | None,
     seconds: float,
+    liberty: str | None,
 ) -> None:
     from semsynth.design.checking import check_designs
 
+    kit = Kit.of(Options(liberty=liberty, device=device)) if liberty else None
     try:
-        reference, candidate = check_designs(paths, reading, device, reset, seconds)
+        reference, candidate = check_designs(paths, reading, device, reset, seconds, kit)
     except Mismatch as mismatch:
         click.echo(printable_lines(str(mismatch)))
         raise SystemExit(mismatch.exit_status) from None

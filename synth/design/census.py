@@ -1,6 +1,7 @@
 """Counts what a design is made of, and which of its modules the logic works for."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from semsynth.backends.yosys.module import Net
@@ -37,6 +38,19 @@ class Census:
     @property
     def depth(self) -> int:
         return max(self.depths.values(), default=0)
+
+    @property
+    def cost(self) -> float:
+        """What is minimised."""
+        return self.size
+
+    @property
+    def limits(self) -> Mapping[str, float]:
+        """What must not grow, by clock."""
+        return self.depths
+
+    def cost_text(self, unit: str) -> str:
+        return counted(self.size, unit)
 
     def described(self, unit: str) -> str:
         counts = [counted(self.size, unit), counted(self.flip_flops, "flip-flop")]

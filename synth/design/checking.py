@@ -9,6 +9,7 @@ from semsynth.backends.proof.limit import TimeLimit
 from semsynth.backends.proof.written import blaming, time_limit
 from semsynth.backends.yosys.synthesis import Synthesised, family_of, synthesised
 from semsynth.backends.yosys.wiring import Json, Wiring, is_defined
+from semsynth.design.cells.kit import Kit
 from semsynth.design.detection import design_source, is_design
 from semsynth.design.disputes import refuse_disputes
 from semsynth.hdl.pairs import defines, modules_in
@@ -42,18 +43,19 @@ def check_designs(
     device: str | None,
     reset: str | None,
     seconds: float,
+    kit: Kit | None = None,
 ) -> tuple[Synthesised, Synthesised]:
     """Raises `Mismatch` unless they are equal. The second may use the first one's modules."""
     from semsynth.design.invariants import find_invariants, named_reset  # which loads numba
 
     first, second = split_files(paths, reading.get("top"))
     device = device or family_of(design_source(second, {}))
-    reference = _read(first, reading, device)
+    reference = _read(first, reading, device, kit)
     top = reference.mapped.name
     is_netlist = second[0].lower().endswith(".json")
     shared = [] if is_netlist else _needed([it for it in first if not defines(it, top)], second)
     own = {**reading, "top": top if any(defines(it, top) for it in second) else None}
-    candidate = _read(second + shared, {} if is_netlist else own, device, reference.mapped)
+    candidate = _read(second + shared, {} if is_netlist else own, device, kit, reference.mapped)
     invariants = [*find_invariants(reference, named_reset(reset, reference.mapped))]
     limit = TimeLimit(seconds)
     with time_limit(limit), blaming(", ".join(second)):
@@ -70,7 +72,11 @@ def _needed(others: list[str], own: list[str]) -> list[str]:
 
 
 def _read(
-    paths: list[str], reading: Mapping[str, Any], device: str | None, like: Wiring | None = None
+    paths: list[str],
+    reading: Mapping[str, Any],
+    device: str | None,
+    kit: Kit | None,
+    like: Wiring | None = None,
 ) -> Synthesised:
     """With the black boxes of the design `like`, which a netlist does not declare again."""
     source = design_source(paths, reading)
@@ -87,7 +93,7 @@ def _read(
             source = replace(
                 source, files=files, netlists=[*source.netlists, _STUBS], labels=labels
             )
-    given = synthesised(source, device, maps=False)
+    given = kit.synthesised(source, maps=False) if kit else synthesised(source, device, maps=False)
     refuse_disputes(source, given.elaborated)
     return given
 

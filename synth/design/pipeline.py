@@ -13,6 +13,7 @@ from semsynth.base.errors import InputError, LimitError, flag
 from semsynth.base.files import StrPath
 from semsynth.base.stopping import abandoned_if
 from semsynth.design import timing
+from semsynth.design.cells.kit import Kit
 from semsynth.design.census import size_of
 from semsynth.design.detection import design_source
 from semsynth.design.disputes import refuse_disputes
@@ -21,6 +22,7 @@ from semsynth.design.result import ShrunkDesign
 from semsynth.flow.synthesis import keyword_options
 from semsynth.hdl.reading import MODULE_OPTIONS
 from semsynth.options import Options, command_line
+from semsynth.targets.cells.gate_libraries import GATE_TABLES
 
 # The work of --effort 1, for each LUT or for as many gates. A large design gets less for each.
 WORK_PER_LUT, GATES_PER_LUT = 4e7, 3
@@ -28,6 +30,7 @@ LEAST_WORK, USUAL_WORK, WORK_PER_LARGE_LUT = 6e9, 5e10, 2e7
 INVARIANTS_SHARE = 0.1  # of --time
 RECODED_SHARE = 0.25  # of the budget again, for a second search
 _APPLICABLE = "target xor_cost device effort time max_depth seed chains name"
+_FOR_CELLS = "liberty dont_use max_delay driver load arrival"
 
 
 def shrink(
@@ -62,12 +65,16 @@ def read_design(source: NetlistSource, options: Options, monitor: Monitor) -> Sy
     chosen = [
         flag(name)
         for name, it in options.chosen().items()
-        if it is not None and name not in _APPLICABLE.split()
+        if it is not None
+        and name not in f"{_APPLICABLE} {_FOR_CELLS * bool(options.liberty)}".split()
     ]
-    for option in chosen + [f"--target {options.target}"] * options.has_cells:
+    for option in chosen + [f"--target {options.target}"] * (options.target in GATE_TABLES):
         raise InputError(f"{option} does not apply to a whole design; leave it out", source.label)
     with monitor.timed("synthesising"):
-        given = synthesised(source, options.device, options.target)
+        if options.liberty:
+            given = Kit.of(options).synthesised(source)
+        else:
+            given = synthesised(source, options.device, options.target)
     refuse_disputes(source, given.elaborated)
     return given
 
@@ -91,7 +98,11 @@ def searched(
         machines = (may_recover(given.reference, it) for it in given.machines)
         if given.recoded and result.is_behind and not any(machines):
             result = _searched(given.recoded, options, reset, monitor, RECODED_SHARE)
-    if options.depth.excludes(result.depth):
+    if options.liberty:
+        from semsynth.design.cells.pipeline import refuse_late
+
+        refuse_late(result)
+    elif options.depth.excludes(result.depth):
         raise LimitError(
             f"{given.mapped.source.label}: no design within --max-depth {options.max_depth} was "
             f"found; the shallowest has {result.depth} levels. Allow that many, or give "
@@ -125,6 +136,10 @@ def _searched(
     with abandoned_if(budget.part(INVARIANTS_SHARE).is_over):
         invariants += find_invariants(given, active) if options.effort else []
     monitor.stage = "Annealing"
+    if options.liberty:
+        from semsynth.design.cells.pipeline import shrunk_cells
+
+        return shrunk_cells(given, options, invariants, budget)
     constraints = timing.Constraints.like(given.mapped, timing.depths(given.usual))
     design = shrunk(given.mapped, constraints, invariants, options, budget)
     return ShrunkDesign(

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from semsynth import markup
 from semsynth.backends.yosys.synthesis import word_of
 from semsynth.base.files import StrPath
-from semsynth.base.text import STANDARD_OUTPUT, counted, printable
+from semsynth.base.text import STANDARD_OUTPUT, printable
 from semsynth.design.census import sizes_by_module
 from semsynth.design.disputes import reading_notes
 from semsynth.design.result import ShrunkDesign
@@ -27,7 +27,7 @@ def summary(result: ShrunkDesign, files: Sequence[str]) -> str:
         lines = [f"{name:{width}}  {usual:>5,} -> {ours:,}" for name, usual, ours in changed]
         rows += [("" if place else "Savings", line) for place, line in enumerate(lines)]
     rows += _proof_rows(result, files)
-    if not result.options.device:
+    if not (result.options.device or result.options.liberty):
         rows.append(("Hint", "For an FPGA, --device ice40|ecp5|xilinx|gowin minimises its LUTs."))
     return "\n".join(f"{label:9} {printable(text)}" for label, text in rows)
 
@@ -43,18 +43,13 @@ def _size_rows(result: ShrunkDesign) -> Rows:
         source.label if len(names) <= MAX_LISTED else f"{names[0]} and {len(names) - 1} more files"
     )
     seconds = sum(result.stage_seconds.values())
-    share = f"; ours has {ours.size / usual.size:.0%} of that" if usual.size else ""
+    share = f"; ours has {ours.cost / usual.cost:.0%} of that" if usual.cost else ""
     rows = [("Design", f"{result.design.name} in {files}"), *(("", it) for it in _notes(result))]
     rows.append(("Circuit", f"{ours.described(result.unit)}, in {seconds:.1f} s"))
     if result.interrupted:
         rows.append(("", "The search was interrupted: this is the best circuit so far."))
     rows.append(("Yosys", usual.described(result.unit) + share))
-    if len(ours.depths) > 1:
-        clocks = (
-            f"{name} {it} (Yosys {usual.depths.get(name, 0)})" for name, it in ours.depths.items()
-        )
-        rows.append(("Levels", ", ".join(clocks)))
-    return rows
+    return rows + result.facts()
 
 
 def _notes(result: ShrunkDesign) -> list[str]:
@@ -110,6 +105,7 @@ def _json(result: ShrunkDesign, files: Sequence[str]) -> str:
         "device": options.device,
         **asdict(result.counts),
         "depth": result.depth,
+        **result.fields(),
         "proven": result.proven,
         "proof": METHOD if result.proven else "not proven",
         "trusted": result.given.trusted,
@@ -133,9 +129,9 @@ def _json(result: ShrunkDesign, files: Sequence[str]) -> str:
 
 def _page(result: ShrunkDesign, files: Sequence[str]) -> str:
     sides = ("semsynth", result.counts), ("Yosys", result.usual)
-    full, units = max(1, result.size, result.usual.size), f"{result.unit}s"
+    full, units = max(1, result.counts.cost, result.usual.cost), f"{result.unit}s"
     bars = [
-        Bar(name, it.size / full, counted(it.size, result.unit), name == "semsynth")
+        Bar(name, it.cost / full, it.cost_text(result.unit), name == "semsynth")
         for name, it in sides
     ]
     rows = [(name, usual, ours, usual - ours) for name, usual, ours in _modules(result)]
@@ -144,6 +140,7 @@ def _page(result: ShrunkDesign, files: Sequence[str]) -> str:
         FactList("", _size_rows(result)),
         Bars("Size beside the usual flow", bars, f"The usual flow is {result.given.flow}."),
         Grid(f"{units} by module", ("instance", "Yosys", "semsynth", "saved"), rows, note),
+        *result.sections(),
         FactList("Proof and files", _proof_rows(result, files)),
     ]
     blocks += [Code("To reproduce", result.command)] * bool(result.command)

@@ -18,6 +18,7 @@ from semsynth.base.errors import InputError
 from semsynth.base.files import StrPath
 from semsynth.base.text import STANDARD_OUTPUT
 from semsynth.design.census import Census
+from semsynth.markup import Block
 from semsynth.options import Options
 
 
@@ -55,14 +56,30 @@ class ShrunkDesign:
     @property
     def is_behind(self) -> bool:
         """Whether it is larger or deeper than the usual flow's, though that was not asked for."""
-        bounds, asked = self.usual.depths, self.options.max_depth
-        is_deeper = any(it > bounds.get(clock, it) for clock, it in self.counts.depths.items())
-        is_larger = self.size > self.usual.size
+        bounds, options = self.usual.limits, self.options
+        asked = options.max_delay if options.liberty else options.max_depth
+        is_deeper = any(it > bounds.get(clock, it) for clock, it in self.counts.limits.items())
+        is_larger = self.counts.cost > self.usual.cost
         return (is_larger and asked in ("default", "none")) or (is_deeper and asked == "default")
 
     @property
     def unit(self) -> str:
         return f"LUT{self.options.lut_pins}" if self.options.lut_pins else "gate"
+
+    def facts(self) -> list[tuple[str, str]]:
+        """Rows of the summary that follow the sizes."""
+        if len(self.counts.depths) < 2:
+            return []
+        usual, depths = self.usual.depths, self.counts.depths.items()
+        return [("Levels", ", ".join(f"{k} {it} (Yosys {usual.get(k, 0)})" for k, it in depths))]
+
+    def fields(self) -> dict[str, object]:
+        """What its target adds to the JSON report."""
+        return {}
+
+    def sections(self) -> list[Block]:
+        """What its target adds to the page."""
+        return []
 
     def write(self, *paths: StrPath) -> None:
         """Write `.v` or `.json` files, proving their text first."""

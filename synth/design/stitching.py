@@ -23,7 +23,7 @@ def stitched(cut: Cut, netlist: Netlist, device: str | None) -> Wiring:
     def net_of(literal: int) -> Net:
         if literal not in nets:
             nets[literal] = next(fresh)
-            cells.append(_cell("$_NOT_", {"A": [nets[literal ^ 1]]}, "Y", nets[literal]))
+            cells.append(new_cell("$_NOT_", {"A": [nets[literal ^ 1]]}, "Y", nets[literal]))
         return nets[literal]
 
     gates = zip(netlist.fanins.tolist(), netlist.tables.tolist(), strict=True)
@@ -40,7 +40,7 @@ def stitched(cut: Cut, netlist: Netlist, device: str | None) -> Wiring:
             )
         else:
             inputs = {name: [net_of(it)] for name, it in zip("AB", pins, strict=True)}
-            cells.append(_cell("$_AND_" if table == AND else "$_XOR_", inputs, "Y", output))
+            cells.append(new_cell("$_AND_" if table == AND else "$_XOR_", inputs, "Y", output))
     replaced = dict(zip(cut.outputs, map(net_of, netlist.outputs.tolist()), strict=True))
     return rewired(design, {gate.cell for gate in cut.gates.values()}, cells, replaced)
 
@@ -93,14 +93,14 @@ def lut_cell(
     columns |= {"0": 0, "1": ones}
     digits = f"{composed(table, tuple(columns[it] for it in pins), ones):0{1 << len(order)}b}"
     if not device:
-        return _cell(
+        return new_cell(
             "$lut", {"A": list(order)}, "Y", output, LUT=digits, WIDTH=f"{len(order):032b}"
         )
     connections = {pin: [net] for pin, net in zip(inputs, order, strict=True)}
-    return _cell(kind, connections, result, output, **{DEVICES[device].table_parameter: digits})
+    return new_cell(kind, connections, result, output, **{DEVICES[device].table_parameter: digits})
 
 
-def _cell(
+def new_cell(
     kind: str, inputs: dict[str, list[Net]], pin: str, output: Net, **parameters: str
 ) -> Cell:
     return {

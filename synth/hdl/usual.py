@@ -109,13 +109,19 @@ def reading_commands(spec: Spec, files: dict[str, bytes]) -> list[str]:
 
 
 def cell_flow(library: Library, conditions: Conditions, files: dict[str, bytes]) -> str:
+    return f"synth -flatten; {cell_mapping(library, conditions, files)}"
+
+
+def cell_mapping(
+    library: Library, conditions: Conditions, files: dict[str, bytes], folder: str = ""
+) -> str:
     """With a driver and a load, ABC also buffers and sizes. It gets the same cells as we have."""
     driver, names = conditions.driver, [cell.name for cell in library.cells]
     files["cells.lib"] = library.text([*names, driver.name])
     femtofarads = 1000 * conditions.load
     files["ports.txt"] = f"set_driving_cell {driver.name}\nset_load {femtofarads:f}\n".encode()
     unused = "" if driver.name in names else f" -dont_use {driver.name}"
-    return f"synth -flatten; abc -liberty cells.lib -constr ports.txt{unused}"
+    return f"abc -liberty {folder}cells.lib -constr {folder}ports.txt{unused}"
 
 
 def _flow(spec: Spec, options: Options, files: dict[str, bytes]) -> str:

@@ -1,5 +1,7 @@
 """What a report adds for a circuit of library cells: its conditions, critical path and cells."""
 
+from collections.abc import Mapping
+
 from semsynth.backends import Design
 from semsynth.backends.writers import verilog
 from semsynth.base.text import counted
@@ -7,21 +9,30 @@ from semsynth.markup import Block, Grid
 from semsynth.targets.cells.cell_netlist import CellNetlist
 from semsynth.targets.cells.library import RISE
 
+Path = list[tuple[str, str, str, float]]  # each net, its driver, its edge and when that comes
+
 
 def cell_rows(design: Design) -> list[tuple[str, str]]:
     if not (netlist := design.library_cells):
         return []
-    rows = [("Library", netlist.setting)]
-    if netlist.num_overloaded:
-        nets = counted(netlist.num_overloaded, "net")
-        rows.append(("", f"The library's limits on load or slew are exceeded on {nets}."))
+    return library_rows(netlist.setting, netlist.num_overloaded)
+
+
+def library_rows(setting: str, num_overloaded: int) -> list[tuple[str, str]]:
+    rows = [("Library", setting)]
+    if num_overloaded:
+        nets = counted(num_overloaded, "net")
+        rows.append(("", f"The library's limits on load, slew or fan-out are exceeded on {nets}."))
     return rows
+
+
+def path_fields(path: Path) -> list[dict[str, object]]:
+    return [dict(zip(("net", "cell", "edge", "arrival"), it, strict=True)) for it in path]
 
 
 def cell_fields(design: Design) -> dict[str, object]:
     if not (netlist := design.library_cells):
         return {}
-    keys = "net", "cell", "edge", "arrival"
     return {
         "area": netlist.area,
         "delay": netlist.nanoseconds,
@@ -30,7 +41,7 @@ def cell_fields(design: Design) -> dict[str, object]:
         "load": netlist.conditions.load,
         "overloaded_nets": netlist.num_overloaded,
         "cells": dict(netlist.counts.most_common()),
-        "critical_path": [dict(zip(keys, it, strict=True)) for it in _path(design, netlist)],
+        "critical_path": path_fields(_path(design, netlist)),
     }
 
 
@@ -38,19 +49,20 @@ def cell_sections(design: Design) -> list[Block]:
     if not (netlist := design.library_cells):
         return []
     areas = {cell.name: cell.area for cell in netlist.cells if not cell.is_twin}
-    counts = [
-        [name, f"{count:,}", f"{count * areas[name]:,.2f}"]
-        for name, count in netlist.counts.most_common()
-    ]
-    path = [[*words, f"{time:.3f}"] for *words, time in _path(design, netlist)]
+    return timing_grids(_path(design, netlist), dict(netlist.counts.most_common()), areas)
+
+
+def timing_grids(path: Path, cells: Mapping[str, int], areas: Mapping[str, float]) -> list[Block]:
+    counts = [[name, f"{count:,}", f"{count * areas[name]:,.2f}"] for name, count in cells.items()]
+    steps = [[*words, f"{time:.3f}"] for *words, time in path]
     grids = [
-        Grid("Critical path", ["net", "driven by", "edge", "arrival in ns"], path),
+        Grid("Critical path", ["net", "driven by", "edge", "arrival in ns"], steps),
         Grid("Cells", ["cell", "count", "area"], counts),
     ]
     return [grid for grid in grids if grid.rows]
 
 
-def _path(design: Design, netlist: CellNetlist) -> list[tuple[str, str, str, float]]:
+def _path(design: Design, netlist: CellNetlist) -> Path:
     """Nets have their names in the Verilog."""
     if not netlist.library.has_timing:
         return []

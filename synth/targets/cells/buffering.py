@@ -15,14 +15,15 @@ FILLING = 0.85  # of a limit, which leaves room for the error in sharing a wire 
 def buffered(
     library: Library, timer: Timer, netlist: Netlist, kinds: Ints, max_load: float = np.inf
 ) -> tuple[Netlist, Ints]:
-    """The netlist and its kinds, with each net within `max_load` and its driver's limit."""
+    """The netlist and its kinds, with each net within `max_load` and its driver's limits."""
     limits = np.minimum(timer.max_loads, max_load)
     for _ in range(MAX_TIERS):
         times = Analysis(timer, netlist, kinds).times
         loads = times.loads.max(axis=1)
         tier = _Tier(library, timer, netlist, kinds, limits)
-        for node in np.flatnonzero(loads > limits[times.kinds]).tolist():
-            tier.relieve(node, loads[node], limits[times.kinds[node]])
+        is_crowded = times.fanouts > timer.max_fanouts[times.kinds]
+        for node in np.flatnonzero(is_crowded | (loads > limits[times.kinds])).tolist():
+            tier.relieve(node, loads[node], times.kinds[node])
         if not tier.added:
             break
         netlist, kinds = tier.finish()
@@ -40,7 +41,7 @@ class _Tier:
         self._sources = np.append(netlist.fanins, netlist.outputs) >> 1
         ends = np.ones(len(netlist.outputs))
         pins = timer.capacitances[kinds, : netlist.num_pins].max(axis=2)
-        self._loads = np.append(pins, timer.output_load * ends)
+        self._loads = np.append(pins, timer.ends.port_loads[-1] * ends)
         heights = netlist.heights[netlist.first_gate :].repeat(netlist.num_pins)
         self._sinks = np.lexsort(
             [np.append(heights, -ends), self._sources]
@@ -48,14 +49,17 @@ class _Tier:
         self._starts = self._sources[self._sinks].searchsorted(np.arange(len(netlist.levels) + 1))
         self.added: list[tuple[int, int, int]] = []  # the net, and the kind and fan-in of a cell
 
-    def relieve(self, node: int, load: float, limit: float) -> None:
+    def relieve(self, node: int, load: float, driver: int) -> None:
         sinks = self._sinks[self._starts[node] : self._starts[node + 1]]
         loads = self._loads[sinks] + (load - self._loads[sinks].sum()) / len(sinks)
-        while len(sinks) and load > FILLING * limit:
+        max_fanouts, excess = self._timer.max_fanouts, len(sinks) - self._timer.max_fanouts[driver]
+        while len(sinks) and (load > FILLING * self._limits[driver] or excess > 0):
             chain = self._repeater(loads[0])
             own_load = self._timer.capacitances[chain[0], 0].max()
-            count = max(1, loads.cumsum().searchsorted(FILLING * self._limits[chain[-1]]))
-            if (moved := loads[:count].sum()) <= 2 * own_load or loads[0] > self._limits[chain[-1]]:
+            count = loads.cumsum().searchsorted(FILLING * self._limits[chain[-1]])
+            moved = loads[: (count := int(max(1, min(count, max_fanouts[chain[-1]]))))].sum()
+            helps = moved > 2 * own_load or (excess > 0 and count > 1)
+            if not helps or loads[0] > self._limits[chain[-1]]:
                 return
             source = node
             for kind in chain:
@@ -63,6 +67,7 @@ class _Tier:
                 source = len(self._netlist.levels) + len(self.added) - 1
             self._sources[sinks[:count]] = source
             sinks, loads, load = sinks[count:], loads[count:], load - moved + own_load
+            excess -= count - 1
 
     def _repeater(self, load: float) -> list[int]:
         """The smallest buffer that can drive the load, or else two inverters."""

@@ -75,11 +75,7 @@ class CellNetlist(Netlist):
 
     @property
     def setting(self) -> str:
-        """The library and the conditions, in words."""
-        if not self.library.has_timing:
-            return f"{self.library.name}, which has no tables of delays"
-        driver, load = self.conditions.driver.name, self.conditions.load
-        return f"{self.library.name}, timed from {driver} into {load:g} pF"
+        return setting(self.library, self.conditions)
 
     def fed_by(self, inputs: Ints, num_inputs: int) -> "CellNetlist":
         """The inputs must be plain and distinct."""
@@ -93,6 +89,13 @@ class CellNetlist(Netlist):
             outputs=moved.outputs,
             critical_path=path,
         )
+
+
+def setting(library: Library, conditions: Conditions) -> str:
+    """The library and the conditions, in words."""
+    if not library.has_timing:
+        return f"{library.name}, which has no tables of delays"
+    return f"{library.name}, timed from {conditions.driver.name} into {conditions.load:g} pF"
 
 
 def described(size: int, area: float, nanoseconds: float | None) -> str:

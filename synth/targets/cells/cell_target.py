@@ -23,10 +23,12 @@ from semsynth.targets.cells.adders import with_adders
 from semsynth.targets.cells.buffering import buffered
 from semsynth.targets.cells.cell_netlist import CellNetlist
 from semsynth.targets.cells.criticality import MAX_STRAIN, picoseconds
+from semsynth.targets.cells.frame import Frame
 from semsynth.targets.cells.library import MAX_PINS, PICOSECONDS, Conditions, Library
 from semsynth.targets.cells.mapper import Mapper
 from semsynth.targets.cells.resubstitution import cell_move
 from semsynth.targets.cells.tags import Tags
+from semsynth.targets.cells.timed_windows import TimedWindows
 from semsynth.targets.cells.timing import Analysis, Timer
 from semsynth.targets.depth import DEFAULT, SHALLOWEST, UNBOUNDED, DepthGoal
 from semsynth.targets.gates import Gates
@@ -50,8 +52,8 @@ class Cells(Target):
         self.unit, self.num_pins = "gates" if library.is_gates else "cells", MAX_PINS
         self.basis, self._gates = basis, Gates(basis)
         self._library, self._conditions = library, conditions
-        self._timer, self._tags = Timer.of(library, conditions), Tags.of(library)
-        self.move = cell_move(library, self._tags, self._timer, math.inf)
+        self._timer, self.tags = Timer.of(library, conditions), Tags.of(library)
+        self.move = cell_move(library, self.tags, self._timer, math.inf)
 
     @cached_property
     def _mapper(self) -> Mapper:
@@ -126,6 +128,15 @@ class Cells(Target):
             return best
         return min(best, self.timed(*found).named(best.origin), key=rank)
 
+    def in_windows(
+        self, frame: Frame, start: Netlist, care: Care, budget: Budget, bound: float, seed: int
+    ) -> tuple[Netlist, Ints]:
+        """The part of a frame, annealed from a tagged start, and its kinds. The bound is in ns."""
+        move_for = partial(cell_move, self._library, self.tags)
+        windows = TimedWindows(frame, self.tags, self._library.areas, move_for, bound)
+        best = windows.annealed(start, care, budget, seed)
+        return best, self.tags.kinds(best)
+
     def _rank(self, circuit: CellNetlist, bound: int | None) -> tuple[int, int, float]:
         negative_slack = 0 if bound is None else max(0, self.delay(circuit) - bound)
         return circuit.num_overloaded, negative_slack, circuit.area
@@ -159,7 +170,7 @@ class Cells(Target):
         return self.timed(legal.named(netlist.origin), kinds)
 
     def _tagged(self, circuit: CellNetlist) -> Netlist:
-        return self._tags.tagged(circuit, circuit.cell_kinds).named(circuit.origin)
+        return self.tags.tagged(circuit, circuit.cell_kinds).named(circuit.origin)
 
     def _annealed(
         self, circuits: list[CellNetlist], care: Care, budget: Budget, bound: int | None, seed: int
@@ -174,7 +185,7 @@ class Cells(Target):
 
         move, tried, racers = self.move, [], sorted(circuits, key=self.area)[:MAX_RACERS]
         if bound is not None:
-            move = cell_move(self._library, self._tags, self._timer, bound / PICOSECONDS)
+            move = cell_move(self._library, self.tags, self._timer, bound / PICOSECONDS)
             exponents = EXPONENTS if bound else EXPONENTS_FOR_SPEED
             likely = (min(circuits, key=partial(price, exponent=it)) for it in exponents)
             tried = self._tried(
@@ -200,4 +211,4 @@ class Cells(Target):
         return [*map(self._untagged, budget.map(cooled, map(self._tagged, starts[:count]), work))]
 
     def _untagged(self, tagged: Netlist) -> CellNetlist:
-        return self._legal(tagged, self._tags.kinds(tagged))
+        return self._legal(tagged, self.tags.kinds(tagged))

@@ -16,7 +16,16 @@ from semsynth.base.bits import Ints, Words
 from semsynth.base.kernel import inlined, integer, random_below, subroutine
 from semsynth.targets.cells.library import PICOSECONDS, Floats
 from semsynth.targets.cells.tags import Tags, kind_of
-from semsynth.targets.cells.timing import Timer, Times, Wiring, add_loads, propagate, worst_load
+from semsynth.targets.cells.timing import (
+    Timer,
+    Times,
+    Wiring,
+    add_loads,
+    end_node,
+    propagate,
+    tail,
+    worst_load,
+)
 
 # The strain is how many percent of area a percent of delay is worth.
 FIRST_STRAIN, MIN_STRAIN, MAX_STRAIN = 0.5, 0.02, 8.0
@@ -63,7 +72,8 @@ def review(graph: Graph, prices: Prices, random: Words) -> tuple[tuple[int, int,
     if is_timed(prices):
         if not prices.state[DELAY]:
             prices.state[DELAY] = propagate(timer, times, wiring, 0.0)
-        sharpness = prices.state[SHARPNESS] = RELATIVE_SHARPNESS / max(prices.state[DELAY], 1e-6)
+        scale = max(prices.state[DELAY], prices.max_delay / 2, 1e-6)
+        sharpness = prices.state[SHARPNESS] = RELATIVE_SHARPNESS / scale
         delay = prices.state[DELAY] = propagate(timer, times, wiring, sharpness)
         late = max(0, picoseconds(delay) - picoseconds(prices.max_delay))
         strain = prices.state[STRAIN] * (STRAIN_STEP if late else 1 / STRAIN_STEP)
@@ -92,11 +102,16 @@ def _weigh(prices: Prices, wiring: Wiring, total: float) -> None:
     times, weights, whole = prices.times, prices.weights, 1e-300
     for node in wiring.order:
         weights[node, 0] = weights[node, 1] = 0
-    for literal in wiring.outputs:
-        whole += times.path_sums[literal >> 1, 0] + times.path_sums[literal >> 1, 1]
-    for literal in wiring.outputs:
+    for end in range(len(prices.timer.ends.fanouts)):
+        node = end_node(wiring, end)
         for edge in range(2):
-            weights[literal >> 1, edge] += total * times.path_sums[literal >> 1, edge] / whole
+            rest = prices.state[SHARPNESS] * tail(prices.timer, times, end, node, edge)
+            part = times.path_sums[node, edge] * math.exp(rest)
+            weights[node, edge] += part
+            whole += part
+    for node in wiring.order:
+        for edge in range(2):
+            weights[node, edge] = weights[node, edge] / whole * total
     for position in range(len(wiring.order) - 1, wiring.first_gate - 1, -1):
         node = wiring.order[position]
         for edge in range(2):
@@ -114,17 +129,28 @@ def added_load(graph: Graph, prices: Prices, node: int) -> float:
 
 
 @inlined
-def overload_price(prices: Prices, kind: int, load: float) -> float:
-    excess = load - prices.timer.max_loads[kind]
-    return OVERLOAD_PRICE * (1 + excess / prices.pin_load) if excess > 0 else 0.0
+def overload_price(prices: Prices, kind: int, load: float, fanouts: int) -> float:
+    timer = prices.timer
+    excess = max(
+        (load - timer.max_loads[kind]) / prices.pin_load, fanouts - timer.max_fanouts[kind]
+    )
+    return OVERLOAD_PRICE * (1 + excess) if excess > 0 else 0.0
 
 
 @inlined
-def load_price(graph: Graph, prices: Prices, node: int, load: float) -> float:
-    """The price of that much more load on a node."""
+def present_fanouts(graph: Graph, prices: Prices, node: int) -> int:
+    """With those outside the circuit."""
+    return prices.times.fanouts[node] + graph.fanouts[node] - prices.fanouts[node]
+
+
+@inlined
+def load_price(graph: Graph, prices: Prices, node: int, load: float, num_pins: int) -> float:
+    """The price of that much more load on a node, from that many pins."""
     times, added = prices.times, added_load(graph, prices, node)
     present, kind = worst_load(times, node) + added, times.kinds[node]
-    price = overload_price(prices, kind, present + load) - overload_price(prices, kind, present)
+    fanouts = present_fanouts(graph, prices, node)
+    price = overload_price(prices, kind, present + load, fanouts + num_pins)
+    price -= overload_price(prices, kind, present, fanouts)
     if is_timed(prices):
         for edge in range(2):
             slope = prices.state[SHARPNESS] * times.resistances[node, edge]

@@ -102,7 +102,7 @@ class Group:
             yield f"{name} ({text});" if is_list else f"{name} : {text};"
         for group in self.groups:
             if group.kind != without:
-                yield from group.lines()
+                yield from group.lines(without=without)
         yield "}"
 
 

@@ -38,6 +38,7 @@ class Cell:
     slews: Floats  # the axes of `timing`, each with at least two points
     loads: Floats
     timing: Floats  # [pin, input edge, output edge, slew, load, DELAY or SLEW]; NaN without an arc
+    max_fanout: float = np.inf
     is_twin: bool = False
     has_twins: bool = False
     is_special: bool = False  # not meant for logic, though it may be the driver of the inputs

@@ -28,6 +28,7 @@ from semsynth.targets.cells.criticality import (
     is_timed,
     load_price,
     overload_price,
+    present_fanouts,
 )
 from semsynth.targets.cells.library import MAX_PINS
 from semsynth.targets.cells.proposals import demanded_entries
@@ -64,6 +65,7 @@ def present_price(move: Attempt) -> float:
     added = added_load(graph, prices, gate)
     for edge in range(2):
         times.loads[gate, edge] = max(0.0, times.loads[gate, edge] + added)
+    times.fanouts[gate] = present_fanouts(graph, prices, gate)
     prices.fanouts[gate] = graph.fanouts[gate]
     for index in range(min(opened.mffc_size, len(space.mffc_prices))):
         node = context.mffc[index]
@@ -77,7 +79,7 @@ def present_price(move: Attempt) -> float:
     kind = times.kinds[gate]
     for pin in range(timer.num_pins[kind]):
         pool[pin] = graph.fanins[gate, pin]
-    price = space.mffc_prices[0] + overload_price(prices, kind, worst_load(times, gate))
+    price = space.mffc_prices[0] + _overload_price(prices, kind, gate)
     if is_timed(prices):
         time_cell(timer, times, PRESENT, gate, kind, pool, prices.state[SHARPNESS])
         price += prices.weights[gate, 0] + prices.weights[gate, 1]
@@ -85,8 +87,13 @@ def present_price(move: Attempt) -> float:
 
 
 @inlined
+def _overload_price(prices: Prices, kind: int, gate: int) -> float:
+    return overload_price(prices, kind, worst_load(prices.times, gate), prices.times.fanouts[gate])
+
+
+@inlined
 def _per_load(graph: Graph, prices: Prices, node: int) -> float:
-    return load_price(graph, prices, node, prices.pin_load) / prices.pin_load
+    return load_price(graph, prices, node, prices.pin_load, 1) / prices.pin_load
 
 
 @inlined
@@ -157,7 +164,7 @@ def _offer_wire(move: Attempt, price: float) -> None:
     graph, _, opened, space, _, _ = move
     prices, gate, node = space.prices, opened.gate, space.pool[0] >> 1
     times = prices.times
-    price += load_price(graph, prices, node, worst_load(times, gate))
+    price += load_price(graph, prices, node, worst_load(times, gate), times.fanouts[gate])
     if is_timed(prices):
         for edge in range(2):
             delay = times.resistances[node, edge] * times.loads[gate, edge]
@@ -197,7 +204,7 @@ def _offer_sizes(move: Attempt, index: int, price: float) -> None:
         if total > space.price[0]:
             return
         outer = trial.kinds[OUTER]
-        avoidable = overload_price(prices, outer, worst_load(prices.times, opened.gate))
+        avoidable = _overload_price(prices, outer, opened.gate)
         if is_timed(prices):
             time_offer(move, trial)
             for edge in range(2):
@@ -240,5 +247,5 @@ def slowing(prices: Prices, edge: int) -> float:
     """The factor by which TRIAL would multiply the sum of the paths through the gate."""
     times = prices.times
     later = SLEW_WEIGHT * (times.slews[TRIAL, edge] - times.slews[PRESENT, edge])
-    ratio = times.path_sums[TRIAL, edge] / max(1.0, times.path_sums[PRESENT, edge])
+    ratio = times.path_sums[TRIAL, edge] / max(1e-100, times.path_sums[PRESENT, edge])
     return ratio * math.exp(prices.state[SHARPNESS] * later)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -34,11 +35,11 @@ _SPECIAL_GROUPS = {"ff", "ff_bank", "latch", "latch_bank", "statetable", "bus", 
 # Libraries seldom mark their clock, delay, probe and power-gating cells other than by name.
 _SPECIAL_NAMES = re.compile("clk|dly|delay|probe|lpflow|spare", re.IGNORECASE)
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w$]*", re.ASCII)
-_EDGES = {RISE: "rise", FALL: "fall"}
+EDGES = {RISE: "rise", FALL: "fall"}
 _SLEW_AXIS, _LOAD_AXIS = "input_net_transition", "total_output_net_capacitance"
 
 
-class _Lookup(NamedTuple):
+class Lookup(NamedTuple):
     slews: Floats
     loads: Floats
     values: Floats
@@ -49,36 +50,45 @@ class _Lookup(NamedTuple):
 
 def read_library(path: StrPath) -> Library:
     data, source = read_bytes(path), os.fspath(path)
-    library = stored(data, lambda: _Reader(parse_liberty(data, source)).library())
+    library = stored(data, lambda: Reader(parse_liberty(data, source)).library())
     return replace(library, source=source)
 
 
-class _Reader:
+class Reader:
     def __init__(self, top: Group) -> None:
-        self._top = top
+        self.top = top
         self._templates = {group.name: group for group in top.children("lu_table_template")}
         self._ns = self._unit("time_unit", {"ps": 1e-3, "ns": 1, "us": 1e3})
         self._pf = self._unit("capacitive_load_unit", {"ff": 1e-3, "pf": 1})
         self._kilohms = self._unit("pulling_resistance_unit", {"ohm": 1e-3, "kohm": 1})
 
-    def library(self) -> Library:
-        top, groups = self._top, {group.name: group for group in self._top.children("cell")}
-        prefix = os.path.commonprefix(list(groups)).rpartition("_")[0]  # noqa: RUF071
-        usable = [group for group in groups.values() if _is_logic(group)]
-        special = {
-            name
-            for name, group in groups.items()
-            if _SPECIAL_NAMES.search(name.removeprefix(prefix))
+    def special_names(self) -> set[str]:
+        """Of the cells that synthesis should not choose."""
+        groups = self.top.children("cell")
+        prefix = os.path.commonprefix([it.name for it in groups]).rpartition("_")[0]  # noqa: RUF071
+        return {
+            group.name
+            for group in groups
+            if _SPECIAL_NAMES.search(group.name.removeprefix(prefix))
             or any(group.get(flag).lower() == "true" for flag in _SPECIAL_FLAGS)
         }
-        slew_limits = [
-            pin.amount("max_transition", top.amount("default_max_transition", np.inf))
-            for group in usable
-            for pin in _pins(group, "input").values()
-            if group.name not in special
+
+    @cached_property
+    def max_slew(self) -> float:
+        """The most that every input of logic allows."""
+        special, default = self.special_names(), self.top.amount("default_max_transition", np.inf)
+        limits = [
+            pin.amount("max_transition", default)
+            for group in self.top.children("cell")
+            if _is_logic(group) and group.name not in special
+            for pin in pins_of(group, "input").values()
         ]
-        max_slew = self._ns * min(slew_limits, default=np.inf)
-        cells = [cell for group in usable for cell in self._cells(group, max_slew)]
+        return self._ns * min(limits, default=np.inf)
+
+    def library(self) -> Library:
+        top, groups = self.top, {group.name: group for group in self.top.children("cell")}
+        special = self.special_names()
+        cells = [cell for it in groups.values() if _is_logic(it) for cell in self._cells(it)]
         untimed = {cell.name for cell in cells if np.isnan(cell.timing).all((1, 2, 3, 4, 5)).any()}
         if all(cell.name in untimed for cell in cells if cell.inputs):
             cells = [replace(cell, timing=np.zeros_like(cell.timing)) for cell in cells]
@@ -92,23 +102,23 @@ class _Reader:
         return Library(top.name, "", tuple(cells), wire_load, header, texts, left_out, measure)
 
     def _slew_measure(self) -> tuple[float, float, float]:
-        low = self._top.amount("slew_lower_threshold_pct_rise", 20) / 100
-        high = self._top.amount("slew_upper_threshold_pct_rise", 80) / 100
+        low = self.top.amount("slew_lower_threshold_pct_rise", 20) / 100
+        high = self.top.amount("slew_upper_threshold_pct_rise", 80) / 100
         if not 0 < low < 0.5 < high < 1:
-            raise self._top.error("the thresholds of a slew must lie on both sides of 50%")
-        return low, high, self._top.amount("slew_derate_from_library", 1)
+            raise self.top.error("the thresholds of a slew must lie on both sides of 50%")
+        return low, high, self.top.amount("slew_derate_from_library", 1)
 
     def _unit(self, name: str, units: dict[str, float]) -> float:
-        if not (attribute := self._top.find(name)):
+        if not (attribute := self.top.find(name)):
             return 1.0
         found = re.fullmatch(r"(\d{1,9}\.?\d*)([a-z]+)", "".join(attribute.words).lower())
         if not found or found[2] not in units or not float(found[1]):
-            raise self._top.error(f"{name} is not a number of {' or '.join(units)}", attribute)
+            raise self.top.error(f"{name} is not a number of {' or '.join(units)}", attribute)
         return float(found[1]) * units[found[2]]
 
     def _wire_load(self) -> WireLoad:
-        name = self._top.get("default_wire_load")
-        for model in self._top.children("wire_load"):
+        name = self.top.get("default_wire_load")
+        for model in self.top.children("wire_load"):
             points = [model.numbers(it) for it in model.attributes if it.name == "fanout_length"]
             if model.name == name and points:
                 if min(map(len, points)) < 2:
@@ -119,11 +129,11 @@ class _Reader:
                 return WireLoad(fanouts, lengths, model.amount("slope", 0), capacitance, resistance)
         return WireLoad()
 
-    def _cells(self, group: Group, max_slew: float) -> list[Cell]:
-        inputs, outputs = _pins(group, "input"), _pins(group, "output")
+    def _cells(self, group: Group) -> list[Cell]:
+        inputs, outputs = pins_of(group, "input"), pins_of(group, "output")
         if not group.find("area"):
             raise group.error(f"the cell {group.name} has no area")
-        capacitances = np.array([self._capacitances(pin) for pin in inputs.values()]).reshape(-1, 2)
+        capacitances = np.array([self.capacitances(pin) for pin in inputs.values()]).reshape(-1, 2)
         cells: list[Cell] = []
         for name, pin in outputs.items():
             try:
@@ -138,34 +148,38 @@ class _Reader:
                 depends_on(table, place, len(inputs)) for place in range(len(inputs))
             ):
                 return []
-            slews, loads, timing = self._timing(pin, list(inputs))
-            own_slew = min(max_slew, self._ns * pin.amount("max_transition", np.inf))
-            limit = pin.amount(
-                "max_capacitance", self._top.amount("default_max_capacitance", np.inf)
-            )
-            max_load = min(
-                self._pf * limit, _load_at_slew(slews, loads, timing, own_slew, max_slew)
-            )
+            slews, loads, timing = self.timing(pin.children("timing"), list(inputs))
+            max_load, max_fanout = self.limits(pin, slews, loads, timing, self.max_slew)
             is_twin = bool(cells and inputs)
             area, has_twins = group.amount("area", 0), bool(inputs) and len(outputs) > 1
             cells.append(
                 Cell(
                     *(group.name, area * (not is_twin), tuple(inputs), name, table),
                     *(capacitances * (not is_twin), max_load, slews, loads, timing),
+                    max_fanout=max_fanout,
                     is_twin=is_twin,
                     has_twins=has_twins and not is_twin,
                 )
             )
         return cells
 
-    def _capacitances(self, pin: Group) -> list[float]:
-        either = pin.amount("capacitance", self._top.amount("default_input_pin_cap", 0))
-        return [self._pf * pin.amount(f"{edge}_capacitance", either) for edge in _EDGES.values()]
+    def limits(
+        self, pin: Group, slews: Floats, loads: Floats, timing: Floats, input_slew: float
+    ) -> tuple[float, float]:
+        """An output's greatest load, which also keeps its slew legal, and its greatest fan-out."""
+        own_slew = min(self.max_slew, self._ns * pin.amount("max_transition", np.inf))
+        load = pin.amount("max_capacitance", self.top.amount("default_max_capacitance", np.inf))
+        load = min(self._pf * load, _load_at_slew(slews, loads, timing, own_slew, input_slew))
+        return load, pin.amount("max_fanout", np.inf)
 
-    def _timing(self, output: Group, inputs: list[str]) -> tuple[Floats, Floats, Floats]:
+    def capacitances(self, pin: Group) -> list[float]:
+        either = pin.amount("capacitance", self.top.amount("default_input_pin_cap", 0))
+        return [self._pf * pin.amount(f"{edge}_capacitance", either) for edge in EDGES.values()]
+
+    def timing(self, groups: list[Group], inputs: list[str]) -> tuple[Floats, Floats, Floats]:
         """All arcs on one grid. Where several join the same edges, the worst counts."""
-        arcs = list(self._arcs(output, inputs))
-        slews, loads = (_merged_axis([lookup[axis] for _, lookup in arcs]) for axis in range(2))
+        arcs = list(self._arcs(groups, inputs))
+        slews, loads = (merged_axis([lookup[axis] for _, lookup in arcs]) for axis in range(2))
         timing = np.full((len(inputs), 2, 2, len(slews), len(loads), 2), np.nan)
         for (*edges, part), lookup in arcs:
             place: tuple = (*edges, ..., part)
@@ -173,19 +187,21 @@ class _Reader:
         has_delay = ~np.isnan(timing[..., DELAY, None])
         return slews, loads, np.where(has_delay, np.nan_to_num(timing), np.nan)
 
-    def _arcs(self, output: Group, inputs: list[str]) -> Iterator[tuple[tuple[int, ...], _Lookup]]:
-        for arc in output.children("timing"):
+    def _arcs(
+        self, groups: list[Group], inputs: list[str]
+    ) -> Iterator[tuple[tuple[int, ...], Lookup]]:
+        for arc in groups:
             flips = {"positive_unate": [0], "negative_unate": [1]}.get(
                 arc.get("timing_sense"), [0, 1]
             )
             pins = [inputs.index(name) for name in arc.get("related_pin").split()]
-            for edge, word in _EDGES.items():
+            for edge, word in EDGES.items():
                 for part, kind in (DELAY, f"cell_{word}"), (SLEW, f"{word}_transition"):
-                    lookups = map(self._lookup, arc.children(kind))
+                    lookups = map(self.lookup, arc.children(kind))
                     for lookup, pin, flip in product(lookups, pins, flips):
                         yield (pin, edge ^ flip, edge, part), lookup
 
-    def _lookup(self, table: Group) -> _Lookup:
+    def lookup(self, table: Group, by: tuple[str, str] = (_SLEW_AXIS, _LOAD_AXIS)) -> Lookup:
         template = self._templates.get(table.name)
         if not template and table.name != "scalar":
             raise table.error(f"there is no lu_table_template called {table.name}")
@@ -193,31 +209,32 @@ class _Reader:
         for number in (1, 2, 3):
             if template and (variable := template.get(f"variable_{number}")):
                 index = table.find(f"index_{number}") or template.find(f"index_{number}")
-                if variable not in {_SLEW_AXIS, _LOAD_AXIS} - axes.keys() or not index:
+                if variable not in {*by} - axes.keys() or not index:
                     raise table.error(f"this table cannot be looked up by {variable}")
                 axes[variable] = np.array(table.numbers(index))
                 if (np.diff(axes[variable]) <= 0).any():
                     raise table.error(f"index_{number} does not rise", index)
-        slews, loads = (axes.setdefault(name, np.zeros(1)) for name in (_SLEW_AXIS, _LOAD_AXIS))
+        slews, loads = (axes.setdefault(name, np.zeros(1)) for name in by)
         found = table.find("values")
         values = np.array(table.numbers(found) if found else [])
         if len(values) != (size := len(slews) * len(loads)):
             raise table.error(f"this table has {len(values)} values, and needs {size}", found)
         values = values.reshape([len(axis) for axis in axes.values()])
-        by_slew = values if next(iter(axes)) == _SLEW_AXIS else values.T
-        return _Lookup(self._ns * slews, self._pf * loads, self._ns * by_slew)
+        by_slew = values if next(iter(axes)) == by[0] else values.T
+        second_unit = self._pf if by[1] == _LOAD_AXIS else self._ns
+        return Lookup(self._ns * slews, second_unit * loads, self._ns * by_slew)
 
 
-def _pins(cell: Group, direction: str) -> dict[str, Group]:
+def pins_of(cell: Group, direction: str) -> dict[str, Group]:
     pins = (pin for pin in cell.children("pin") if pin.get("direction") == direction)
     return {name: pin for pin in pins for name in pin.title.words}
 
 
 def _is_logic(cell: Group) -> bool:
-    inputs, outputs = _pins(cell, "input"), _pins(cell, "output")
+    inputs, outputs = pins_of(cell, "input"), pins_of(cell, "output")
     return (
         not any(group.kind in _SPECIAL_GROUPS for group in cell.groups)
-        and not (cell.find("clock_gating_integrated_cell") or _pins(cell, "inout"))
+        and not (cell.find("clock_gating_integrated_cell") or pins_of(cell, "inout"))
         and all(_PLAIN_NAME.fullmatch(name) for name in (cell.name, *inputs, *outputs))
         and all(pin.find("function") and not pin.find("three_state") for pin in outputs.values())
         and len(inputs) <= MAX_PINS
@@ -225,7 +242,7 @@ def _is_logic(cell: Group) -> bool:
     )
 
 
-def _merged_axis(axes: list[Floats]) -> Floats:
+def merged_axis(axes: list[Floats]) -> Floats:
     points = np.unique(np.concatenate([[], *(axis for axis in axes if len(axis) > 1)]))
     if len(points) < 2:
         return np.array([0.0, 1.0])

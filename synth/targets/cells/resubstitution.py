@@ -171,7 +171,7 @@ def _build(move: Attempt) -> tuple[int, int]:
         for pin in range(len(graph.pins)):
             graph.fanins[node, pin] = choice.pins[part, pin]
         if part == INNER:
-            prices.fanouts[node], prices.repeaters[node] = 1, 0
+            prices.fanouts[node], times.fanouts[node], prices.repeaters[node] = 1, 1, 0
             for edge in range(2):
                 prices.weights[node, edge] = prices.weights[gate, edge]
                 times.loads[node, edge] = prices.pin_load

@@ -65,7 +65,7 @@ def cell_space(
     wire = timer.wire_capacitance * timer.wire_lengths[-1] / len(timer.wire_lengths)
     prices = Prices(
         tags=tags,
-        timer=timer,
+        timer=timer.fitted(graph.first_gate - 1, len(graph.outputs)),
         areas=library.areas / library.unit_area,
         pin_load=max(1e-9, library.unit_load + wire),
         max_delay=float(max_delay),

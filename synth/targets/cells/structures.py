@@ -5,6 +5,7 @@ so that 512 at a time can be tested against a function with don't-cares.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ class _Forms(NamedTuple):
         return _Forms(*(part[chosen] for part in self))
 
 
+@lru_cache(maxsize=2)
 def structures_of(library: Library) -> Structures:
     cells = [
         (kinds[0], num_pins, table, library.areas[kinds[0]] / library.unit_area)

@@ -8,6 +8,7 @@ the node. Its logarithm is a smooth arrival time, which the move on cells can ta
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,21 +18,22 @@ from semsynth.base.bits import Ints
 from semsynth.base.kernel import inlined, integer, kernel, subroutine
 from semsynth.netlist import Netlist
 from semsynth.targets.cells.cell_netlist import Step
-from semsynth.targets.cells.library import DELAY, MAX_PINS, SLEW, Conditions, Floats, Library
+from semsynth.targets.cells.library import DELAY, MAX_PINS, SLEW, Cell, Conditions, Floats, Library
+from semsynth.targets.cells.ports import NEVER, Ends, Sources
 from semsynth.targets.cells.waveform import MAX_RATIO, PROBED_LOAD, STEPS_PER_UNIT, slew_factors
 
-NEVER = -1e9  # when a constant changes
 SLEW_WEIGHT = 0.3  # about what a ns of slew adds to the delay of the next cell
 MARGIN = 1.003  # on every delay, to stay on the slow side of OpenSTA's iterations
 LISTED_FANOUTS = 256  # beyond, a wire's length follows the slope
 
 
 class Timer(NamedTuple):
-    """A library and the conditions, as arrays by kind of cell. The last kind is the driver."""
+    """A library as arrays by kind of cell, and what lies around the circuit."""
 
     num_pins: Ints
     capacitances: Floats  # [kind, pin, edge]
     max_loads: Floats
+    max_fanouts: Floats
     axes: Floats  # [kind, 0 for slews or 1 for loads, place], padded with infinity
     tables: NDArray[np.float32]  # as in a Cell
     has_arc: NDArray[np.bool_]  # [kind, pin, input edge, output edge]
@@ -39,12 +41,13 @@ class Timer(NamedTuple):
     wire_lengths: Floats  # by fan-out
     wire_capacitance: float
     wire_resistance: float
-    output_load: float
-    input_arrivals: Floats
+    sources: Sources
+    ends: Ends
 
     @classmethod
-    def of(cls, library: Library, conditions: Conditions) -> "Timer":
-        cells, wire = (*library.cells, conditions.driver), library.wire_load
+    def of(cls, library: Library, conditions: Conditions, others: Sequence[Cell] = ()) -> "Timer":
+        """For any circuit between ports. The library's kinds are followed by the `others`."""
+        cells, wire = (*library.cells, *others, conditions.driver), library.wire_load
         size = max(len(axis) for cell in cells for axis in (cell.slews, cell.loads))
         capacitances = np.zeros((len(cells), MAX_PINS, 2))
         axes = np.full((len(cells), 2, size + 1), np.inf)
@@ -58,10 +61,15 @@ class Timer(NamedTuple):
         fanouts = np.arange(LISTED_FANOUTS)
         outside = fanouts - fanouts.clip(wire.fanouts[0], wire.fanouts[-1])
         lengths = np.interp(fanouts, wire.fanouts, wire.lengths) + wire.slope * outside
+        arrivals = np.array(conditions.arrivals or [0.0])
+        sources, ends = Sources.of([len(cells) - 1] * len(arrivals)), Ends.idle(2)
+        sources.arrivals[:] = arrivals[:, None] - _unloaded_delays(axes[-1], tables[-1, 0])
+        ends.make_port(1, conditions.load)
         return cls(
             num_pins=np.array([len(cell.inputs) for cell in cells], np.int32),
             capacitances=capacitances,
             max_loads=np.array([cell.max_load for cell in cells]),
+            max_fanouts=np.array([cell.max_fanout for cell in cells]),
             axes=axes,
             tables=tables,
             has_arc=~np.isnan(tables[..., 0, 0, DELAY]),
@@ -69,9 +77,24 @@ class Timer(NamedTuple):
             wire_lengths=lengths.clip(0) * (fanouts > 0),
             wire_capacitance=float(wire.capacitance),
             wire_resistance=float(wire.resistance),
-            output_load=float(conditions.load),
-            input_arrivals=np.array(conditions.arrivals, np.float64),
+            sources=sources,
+            ends=ends,
         )
+
+    def fitted(self, num_inputs: int, num_outputs: int) -> "Timer":
+        """For a circuit of that shape. If it was made for any, it has one end of each side."""
+        if len(self.ends.fanouts) == num_inputs + num_outputs:
+            return self
+        inputs = np.arange(num_inputs) % len(self.sources.kinds)
+        sides = np.repeat([0, 1], [num_inputs, num_outputs])
+        sources = Sources._make(part[inputs] for part in self.sources)
+        return self._replace(sources=sources, ends=Ends(*(part[sides] for part in self.ends)))
+
+
+def _unloaded_delays(axes: Floats, arcs: NDArray) -> Floats:
+    """By edge, of a driver with no load and an ideal input."""
+    down, across = ([high / (high - low), low / (low - high)] for low, high in axes[:, :2])
+    return np.fmax.reduce(down @ arcs[:, :, :2, :2, DELAY] @ across)
 
 
 class Times(NamedTuple):
@@ -103,6 +126,14 @@ class Wiring(NamedTuple):
     outputs: Ints
 
 
+class Outside(NamedTuple):
+    """By node, and then by edge."""
+
+    fanouts: Ints
+    loads: Floats
+    tails: Floats
+
+
 class Analysis:
     """The timing of a netlist whose gates are cells of those `kinds`."""
 
@@ -111,13 +142,29 @@ class Analysis:
         self.times = Times.empty(num_nodes)
         self.times.kinds[first:] = kinds
         fanins = np.vstack([np.zeros((first, netlist.num_pins), np.int32), netlist.fanins])
-        self._timer = timer
+        self.timer = timer = timer.fitted(netlist.num_inputs, len(netlist.outputs))
         self._wiring = Wiring(first, np.arange(num_nodes, dtype=np.int32), fanins, netlist.outputs)
         self.num_overloaded, self.delay = _analyse(timer, self.times, self._wiring)
 
+    def outside(self, gates: range = range(0)) -> Outside:
+        """What reads each node, apart from those gates."""
+        count = len(self.times.kinds)
+        tails, loads, whole_tails = np.zeros((3, count, 2))
+        found = Outside(np.zeros(count, np.int32), loads, tails)
+        _look_outside(
+            self.timer, self.times, self._wiring, gates.start, gates.stop, found, whole_tails
+        )
+        return found
+
+    def finishes(self) -> Floats:
+        """[output, edge]: when its path ends, tail and all."""
+        finishes = np.zeros((len(self._wiring.outputs), 2))
+        _find_finishes(self.timer, self.times, self._wiring, finishes)
+        return finishes
+
     def critical_path(self) -> tuple[Step, ...]:
         times, (first, _, fanins, outputs) = self.times, self._wiring
-        place, edge = divmod(int(times.arrivals[outputs >> 1].argmax()), 2)
+        place, edge = divmod(int(self.finishes().argmax()), 2)
         node, steps = int(outputs[place] >> 1), []
         while times.arrivals[node, edge] > NEVER / 2:
             steps.append(Step(node, edge, float(times.arrivals[node, edge])))
@@ -125,7 +172,7 @@ class Analysis:
                 break
             sources = fanins[node] >> 1
             through = times.arrivals[sources] + times.arc_delays[node, : len(sources), :, edge]
-            through[~self._timer.has_arc[times.kinds[node], : len(sources), :, edge]] = -np.inf
+            through[~self.timer.has_arc[times.kinds[node], : len(sources), :, edge]] = -np.inf
             pin, edge = divmod(int(through.argmax()), 2)
             node = int(sources[pin])
         return tuple(steps[::-1])
@@ -136,13 +183,66 @@ def _analyse(timer: Timer, times: Times, wiring: Wiring) -> tuple[int, float]:
     return add_loads(timer, times, wiring), propagate(timer, times, wiring, 0.0)
 
 
+@kernel
+def _find_finishes(timer: Timer, times: Times, wiring: Wiring, finishes: Floats) -> None:
+    for output in range(len(finishes)):
+        end, node = wiring.first_gate - 1 + output, wiring.outputs[output] >> 1
+        for edge in range(2):
+            finishes[output, edge] = times.arrivals[node, edge] + tail(
+                timer, times, end, node, edge
+            )
+
+
+@kernel
+def _look_outside(
+    timer: Timer, times: Times, wiring: Wiring, start: int, stop: int, found: Outside, tails: Floats
+) -> None:
+    for node in range(len(tails)):
+        tails[node, 0] = tails[node, 1] = found.tails[node, 0] = found.tails[node, 1] = NEVER
+    for end in range(len(timer.ends.fanouts)):
+        node = end_node(wiring, end)
+        found.fanouts[node] += timer.ends.fanouts[end]
+        for edge in range(2):
+            found.loads[node, edge] += timer.ends.pin_loads[end, edge] + timer.ends.port_loads[end]
+            longest = max(tails[node, edge], tail(timer, times, end, node, edge))
+            tails[node, edge] = found.tails[node, edge] = longest
+    for node in range(len(tails) - 1, wiring.first_gate - 1, -1):
+        kind, is_outside = times.kinds[node], not start <= node < stop
+        for pin in range(timer.num_pins[kind]):
+            source = wiring.fanins[node, pin] >> 1
+            found.fanouts[source] += is_outside
+            for given in range(2):
+                longest = NEVER
+                for edge in range(2):
+                    if timer.has_arc[kind, pin, given, edge]:
+                        delay = times.arc_delays[node, pin, given, edge]
+                        longest = max(longest, delay + tails[node, edge])
+                tails[source, given] = max(tails[source, given], longest)
+                if is_outside:
+                    found.loads[source, given] += timer.capacitances[kind, pin, given]
+                    found.tails[source, given] = max(found.tails[source, given], longest)
+
+
+@inlined
+def end_node(wiring: Wiring, end: int) -> int:
+    output = end + 1 - wiring.first_gate
+    return end + 1 if output < 0 else integer(wiring.outputs[output] >> 1)
+
+
+@inlined
+def tail(timer: Timer, times: Times, end: int, node: int, edge: int) -> float:
+    low, along, _ = _locate(timer.ends.slews, end, 0, times.slews[node, edge])
+    below, above = timer.ends.tails[end, edge, low], timer.ends.tails[end, edge, low + 1]
+    return below + along * (above - below)
+
+
 @subroutine
 def add_loads(timer: Timer, times: Times, wiring: Wiring) -> int:
     """Find each net's fan-out, load and wire delay. Returns how many nets are overloaded."""
     for node in wiring.order:
         times.fanouts[node] = times.loads[node, 0] = times.loads[node, 1] = 0
         if node < wiring.first_gate:
-            times.kinds[node] = len(timer.num_pins) - 1
+            times.kinds[node] = timer.sources.kinds[node - 1] if node else 0
             continue
         kind = times.kinds[node]
         for pin in range(timer.num_pins[kind]):
@@ -150,16 +250,21 @@ def add_loads(timer: Timer, times: Times, wiring: Wiring) -> int:
             times.fanouts[source] += timer.capacitances[kind, pin, 0] > 0  # a twin has no pins
             for edge in range(2):
                 times.loads[source, edge] += timer.capacitances[kind, pin, edge]
-    for literal in wiring.outputs:
-        times.fanouts[literal >> 1] += 1
+    for end in range(len(timer.ends.fanouts)):
+        node = end_node(wiring, end)
+        times.fanouts[node] += timer.ends.fanouts[end]
+        for edge in range(2):
+            times.loads[node, edge] += timer.ends.pin_loads[end, edge]
     for node in wiring.order:
         add_wire(timer, times, node)
-    for literal in wiring.outputs:
+    for end in range(len(timer.ends.fanouts)):
         for edge in range(2):
-            times.loads[literal >> 1, edge] += timer.output_load
+            times.loads[end_node(wiring, end), edge] += timer.ends.port_loads[end]
     num_overloaded = 0
     for node in wiring.order:
-        num_overloaded += worst_load(times, node) > timer.max_loads[times.kinds[node]]
+        kind = times.kinds[node]
+        is_crowded = times.fanouts[node] > timer.max_fanouts[kind]
+        num_overloaded += is_crowded or worst_load(times, node) > timer.max_loads[kind]
     return num_overloaded
 
 
@@ -185,20 +290,18 @@ def propagate(timer: Timer, times: Times, wiring: Wiring, sharpness: float) -> f
     """Time every node, once the loads are known. Returns the longest delay."""
     for edge in range(2):
         times.arrivals[0, edge], times.slews[0, edge], times.path_sums[0, edge] = 0, 0, 1
-    unloaded = 0.0, 0.0
-    for node in wiring.order:
-        slot = max(1, node)  # node 0 has no load, and so gives the driver's own delay
-        time_cell(timer, times, slot, node, times.kinds[node], wiring.fanins[node], sharpness)
-        if node == 0:
-            unloaded = times.arrivals[slot, 0], times.arrivals[slot, 1]
-        elif node < wiring.first_gate:
-            given = timer.input_arrivals[node - 1] if len(timer.input_arrivals) else 0.0
+    for node in wiring.order[1:]:
+        time_cell(timer, times, node, node, times.kinds[node], wiring.fanins[node], sharpness)
+        if node < wiring.first_gate:
             for edge in range(2):
-                times.arrivals[node, edge] += given - unloaded[edge]
+                times.arrivals[node, edge] += timer.sources.arrivals[node - 1, edge]
+                times.slews[node, edge] += timer.sources.slews[node - 1, edge]
                 times.path_sums[node, edge] = math.exp(sharpness * times.arrivals[node, edge])
     delay = 0.0
-    for literal in wiring.outputs:
-        delay = max(delay, times.arrivals[literal >> 1, 0], times.arrivals[literal >> 1, 1])
+    for end in range(len(timer.ends.fanouts)):
+        node = end_node(wiring, end)
+        for edge in range(2):
+            delay = max(delay, times.arrivals[node, edge] + tail(timer, times, end, node, edge))
     return delay
 
 
