@@ -30,6 +30,10 @@ class Model:
         self._outputs = {name: it["bits"][0] for name, it in ports if it["direction"] != "input"}
         self._gates = {gate.output: gate for gates in logic.values() for gate in gates or ()}
         self._stores = [module["cells"][name] for name, it in logic.items() if it is None]
+        # Yosys has a second flip-flop for the inverse of the state.
+        self._stores.sort(
+            key=lambda it: {*it["connections"].get("Q", ())}.isdisjoint(self._outputs.values())
+        )
         variables = [module["ports"][name]["bits"][0] for name in self._inputs]
         variables += [net for it in self._stores for net in it["connections"].get("Q", ())]
         self._count = min(len(variables), MAX_VARIABLES)

@@ -79,7 +79,7 @@ def test_it_is_smaller_at_no_longer_a_period_by_other_tools():
 def test_latches_macros_and_marked_logic_stay_and_each_clock_keeps_its_period():
     result = shrunk(MIXED)
     text = result.prepare(".v").decode()
-    for kept in "macro block", "nand2_2 mine", "latch_1 held_cell", "wire marked", "'hz":
+    for kept in "macro block", "nand2_2 mine", "latch_1 held_cell", "wire marked", "1'bz":
         assert kept in text
     assert "initial values to 4 bits" in text and "no cell for 1 of its" in text
     assert len(result.counts.periods) == 2 and not result.is_behind
@@ -88,6 +88,7 @@ def test_latches_macros_and_marked_logic_stay_and_each_clock_keeps_its_period():
 def test_the_proof_takes_each_cell_as_the_library_defines_it():
     result = shrunk(COUNTER, effort=0)
     text = result.prepare(".v").decode()
+    assert len(result.design.registers) == 10
     for old, new in ("nand2_1 ", "nor2_1 "), (".E(en)", ".E(rst_n)"), (".RN(rst_n)", ".RN(en)"):
         wrong = text.replace(old, new, 1).encode()
         with pytest.raises(Mismatch):

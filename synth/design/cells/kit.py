@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from semsynth.backends.yosys.library_models import MODELLED
+from semsynth.backends.yosys.module import Unreadable
 from semsynth.backends.yosys.sources import NetlistSource
 from semsynth.backends.yosys.synthesis import LOGGED, Flow, Synthesised, synthesised
 from semsynth.backends.yosys.wiring import Wiring
-from semsynth.backends.yosys.module import Unreadable
 from semsynth.base.errors import InputError
 from semsynth.hdl.usual import cell_mapping
 from semsynth.options import Options
