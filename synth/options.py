@@ -8,11 +8,14 @@ from numbers import Integral, Real
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from semsynth import methods, targets
 from semsynth.base.errors import InputError, flag
 from semsynth.base.stopping import PROOF_SECONDS
 from semsynth.base.text import STANDARD_INPUT, STANDARD_INPUT_NAME
 from semsynth.netlist.basis import AIG, ANDS_PER_XOR, Basis
+from semsynth.netlist.netlist import Times
 from semsynth.targets.arrivals import arrival_times, parsed_arrival
 from semsynth.targets.cells.choices import chosen_library, default_conditions
 from semsynth.targets.cells.gate_libraries import GATE_DELAY, GATE_TABLES, gate_library
@@ -135,6 +138,12 @@ class Options:
             return replace(self, max_depth=bound)
         return replace(self, max_delay=bound if isinstance(bound, str) else bound / PICOSECONDS)
 
+    def arrival_levels(self, inputs: Sequence[str]) -> Times:
+        """For gates and LUTs, rounded up."""
+        if self.has_cells or not (self.arrival and inputs):
+            return 0
+        return np.ceil(arrival_times(self.arrival, inputs)).astype(np.int32)
+
     def cell_target(self, inputs: Sequence[str] = ()) -> "Cells":
         from semsynth.targets.cells.cell_target import Cells
 
@@ -156,10 +165,10 @@ class Options:
         if self.has_cells:
             return self.cell_target(inputs)
         if not self.lut_pins:
-            return Gates(self.basis)
+            return Gates(self.basis, self.arrival_levels(inputs))
         # A pipeline's registers could come between a wide multiplexer and its LUTs.
         muxes = DEVICES[self.device].muxes if self.device and not self.stages else ()
-        return Luts(self.lut_pins, len(muxes))
+        return Luts(self.lut_pins, len(muxes), self.arrival_levels(inputs))
 
     @property
     def threads(self) -> int:
@@ -193,8 +202,8 @@ class Options:
             check_number("load", self.load, Real, 0, MAX_LOAD, " pF")
         for setting in self.arrival:
             parsed_arrival(setting)
-        if self.arrival and not self.has_cells:
-            raise InputError("--arrival needs --liberty, --target nand or --target nor")
+        if self.arrival and self.stages:
+            raise InputError("a pipeline's stages take no account of --arrival; leave one out")
         if self.has_cells and self.latency:
             raise InputError(
                 "registers are not mapped to cells; leave --stages and --registered out"

@@ -108,7 +108,7 @@ class Item:
 
 def _rank(result: Result) -> tuple[float, ...]:
     """The seed breaks ties, so that the order of arrival cannot matter."""
-    levels = result.netlist.delay if result.options.depth == SHALLOWEST else 0
+    levels = result.finish if result.options.depth == SHALLOWEST else 0
     return levels, result.options.basis.cost(result.netlist), result.depth, result.options.seed
 
 

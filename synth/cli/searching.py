@@ -75,7 +75,7 @@ CELL_OPTIONS: dict[str, dict[str, Any]] = {
     "arrival": {
         "metavar": "PORT=TIME",
         "multiple": True,
-        "help": "An input that comes late, in ns, or for nand and nor in levels. May be repeated.",
+        "help": "An input that comes late, in levels, or with --liberty in ns. May be repeated.",
     },
 }
 _SEARCH: dict[str, dict[str, Any]] = {
@@ -115,7 +115,7 @@ _SEARCH: dict[str, dict[str, Any]] = {
 }
 _OPTIONS = (
     under("What to minimise", _GOAL)
-    | under("Library cells", CELL_OPTIONS)
+    | under("Library cells and timing", CELL_OPTIONS)
     | under("Searching", _SEARCH)
 )
 

@@ -84,7 +84,7 @@ def sweep(
             with monitor.timed("proving"):
                 for result in front:
                     result.command = f"{command} --suffix {' --suffix '.join(endings)} --out-dir ."
-                    bound = ("{}ps" if options.liberty else "depth{}").format(result.netlist.delay)
+                    bound = ("{}ps" if options.liberty else "depth{}").format(result.finish)
                     stem = f"{result.design.identifier}_{bound}"
                     files += result.prepare(*(out_dir / (stem + it) for it in endings))
     backends.write_atomically(backends.for_disk(files))
@@ -101,7 +101,7 @@ def _print_front(front: list["Result"], unit: str) -> None:
     click.echo(f"--max-depth  depth  {unit:>6}")
     for result in front:
         bar = _bar(result.size, front[0].size)
-        click.echo(f"{result.options.max_depth:>11}  {result.depth:5}  {result.size:6,}  {bar}")
+        click.echo(f"{result.options.max_depth:>11}  {result.finish:5}  {result.size:6,}  {bar}")
 
 
 def _print_cell_front(front: list["Result"]) -> None:

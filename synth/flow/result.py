@@ -47,6 +47,11 @@ class Result:
         return self.netlist.depth
 
     @property
+    def finish(self) -> int:
+        """What `max_depth` bounds: the level of the last output after any `arrival`; or ps."""
+        return self.netlist.delay_after(self.options.arrival_levels(self.spec.inputs))
+
+    @property
     def area(self) -> float | None:
         """Of library cells, in the library's unit."""
         cells = self.design.library_cells

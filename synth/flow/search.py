@@ -123,8 +123,8 @@ def search(
     if depth.excludes(target.delay(netlist)):
         raise LimitError(
             f"{spec.source}: no circuit within --max-depth {options.max_depth} was found; the "
-            f"shallowest has {netlist.delay} levels. Allow that many, give --max-depth min, or "
-            f"try {'more --effort or --time' if options.method == 'auto' else '--method auto'}"
+            f"shallowest has {target.delay(netlist)} levels. Allow that many, give --max-depth "
+            f"min, or try {'more --effort or --time' if options.method == 'auto' else '--method auto'}"
         )
     accuracy = None if starts.accuracy == 1 else starts.accuracy
     result = Result(spec, options, netlist, accuracy, monitor.stop.is_set())

@@ -57,11 +57,11 @@ def tradeoff(spec: Spec, options: Options, num_points: int, monitor: Monitor) ->
     whole = search(spec, replace(options.bounded("none"), effort=effort), monitor, explore)
     found.setdefault(whole.netlist, "none")  # which may be the usual flow's circuit
     return [
-        replace(whole, netlist=it, options=options.bounded(_label(found[it], it)))
+        replace(whole, netlist=it, options=options.bounded(_label(found[it], target.delay(it))))
         for it in target.front([*found])
     ]
 
 
-def _label(bound: int | str, circuit: Netlist) -> int | str:
+def _label(bound: int | str, delay: int) -> int | str:
     """A bound that the circuit missed gives way to its depth."""
-    return max(bound, circuit.delay) if isinstance(bound, int) else bound
+    return max(bound, delay) if isinstance(bound, int) else bound

@@ -38,7 +38,8 @@ class UsualRival:
             )
 
         def rank(netlist: Netlist) -> tuple[int, float]:
-            return 0 if levels is None else max(levels, netlist.delay), options.basis.cost(netlist)
+            delay = netlist.delay_after(options.arrival_levels(self._spec.inputs))
+            return 0 if levels is None else max(levels, delay), options.basis.cost(netlist)
 
         usual = self._run.wait(is_over)
         self._run.cancel()

@@ -16,7 +16,7 @@ from semsynth.netlist import AND, FALSE, Builder, Netlist
 from semsynth.netlist.balance import balance
 from semsynth.netlist.basis import Basis
 from semsynth.netlist.cones import Cones
-from semsynth.netlist.netlist import keeps_origin
+from semsynth.netlist.netlist import Times, keeps_origin
 
 MAX_LEAVES = 6
 MAX_CONE = 12  # gates that one formula replaces
@@ -37,6 +37,7 @@ def sop_balance(
     max_depth: int,
     *,
     basis: Basis,
+    arrivals: Times = 0,
     should_stop: Callable[[], bool] = lambda: False,
     max_visits: float = math.inf,
 ) -> Netlist:
@@ -44,28 +45,31 @@ def sop_balance(
 
     No pass begins once the passes have visited `max_visits` gates in all.
     """
-    if netlist.depth > max_depth:
-        netlist = balance(netlist)
+    if netlist.delay_after(arrivals) > max_depth:
+        netlist = balance(netlist, arrivals)
+    depth = netlist.delay_after(arrivals)
     with abandoned_if(should_stop):
-        while netlist.depth > max_depth and max_visits > 0 and not should_stop():
-            shallower = balance(_BalancingPass(netlist, max_depth, basis).result(should_stop))
-            gain, max_visits = netlist.depth - shallower.depth, max_visits - netlist.size
+        while depth > max_depth and max_visits > 0 and not should_stop():
+            restructured = _BalancingPass(netlist, max_depth, basis, arrivals).result(should_stop)
+            shallower = balance(restructured, arrivals)
+            gain, max_visits = depth - shallower.delay_after(arrivals), max_visits - netlist.size
             if gain > 0:
-                netlist = shallower
-            if netlist.depth - max_depth > gain * MAX_PASSES_AHEAD:
+                netlist, depth = shallower, depth - gain
+            if depth - max_depth > gain * MAX_PASSES_AHEAD:
                 break
     return netlist
 
 
 class _BalancingPass:
-    def __init__(self, netlist: Netlist, max_depth: int, basis: Basis) -> None:
+    def __init__(self, netlist: Netlist, max_depth: int, basis: Basis, arrivals: Times) -> None:
         self.netlist, self.max_depth, self.basis = netlist, max_depth, basis
         self.first = netlist.first_gate
         self.fanins = [[FALSE, FALSE]] * self.first + netlist.fanins.tolist()
         self.tables = [AND] * self.first + netlist.tables.tolist()
         self.fanouts = netlist.fanout_counts()
         self.cones = Cones.of(netlist)
-        self.earliest = [0] * self.first
+        self.levels = netlist.earliest(arrivals)
+        self.earliest: list[int] = self.levels[: self.first].tolist()
         self.choices: dict[int, list[_Option]] = {}
 
     def result(self, should_stop: Callable[[], bool]) -> Netlist:
@@ -74,7 +78,7 @@ class _BalancingPass:
             checkpoint()
             leaves = [literal >> 1 for literal in self.fanins[node]]
             choices = [_Option(1 + max(self.earliest[leaf] for leaf in leaves), 0, leaves, None)]
-            if self.netlist.levels[node] + heights[node] > self.max_depth and not should_stop():
+            if self.levels[node] + heights[node] > self.max_depth and not should_stop():
                 choices += self._faster(node, choices[0].level)
             self.choices[node] = choices
             self.earliest.append(min(choice.level for choice in choices))

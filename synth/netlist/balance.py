@@ -10,12 +10,12 @@ from semsynth.base.bits import Bits, Ints, Words
 from semsynth.base.kernel import inlined, integer, kernel
 from semsynth.netlist import XOR, Netlist
 from semsynth.netlist.hashing import Hashed, add_gate
-from semsynth.netlist.netlist import keeps_origin
+from semsynth.netlist.netlist import Times, keeps_origin
 
 
 @keeps_origin
-def balance(netlist: Netlist) -> Netlist:
-    """An equivalent gate netlist that is no larger and no deeper."""
+def balance(netlist: Netlist, arrivals: Times = 0) -> Netlist:
+    """An equivalent gate netlist that is no larger, and no later after these `arrivals`."""
     netlist = netlist.swept()
     fanins, tables = np.ascontiguousarray(netlist.fanins), netlist.tables
     kinds = np.append(np.zeros(netlist.first_gate, np.uint64), tables)
@@ -26,6 +26,7 @@ def balance(netlist: Netlist) -> Netlist:
     is_inner[fanins[continues] >> 1] = True
     is_inner &= np.equal(netlist.fanout_counts(), 1)
     nodes, copies = Hashed.like(netlist), netlist.literals
+    nodes.levels[1 : netlist.first_gate] = arrivals
     _rebuild(nodes, fanins, tables, is_inner, copies, *np.zeros((2, len(kinds) + 1), np.int64))
     return nodes.finish(netlist.outputs_among(copies))
 

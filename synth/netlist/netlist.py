@@ -112,6 +112,12 @@ class Netlist:
         """What its target bounds: levels, but for library cells picoseconds."""
         return self.depth
 
+    def delay_after(self, arrivals: Times) -> int:
+        """Its `delay`, if the inputs come at these levels."""
+        if not np.any(arrivals):
+            return self.delay
+        return int(self.earliest(arrivals)[self.outputs >> 1].max())
+
     @property
     def literals(self) -> NDArray[np.int32]:
         """A new array of each node's plain literal, in which to note what replaces it."""

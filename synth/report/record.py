@@ -48,6 +48,13 @@ class Record:
         return self.design.netlist.origin or None if self.design.model is None else None
 
     @property
+    def finish(self) -> int | None:
+        """The level of the last output of gates or LUTs, if some inputs are late."""
+        if self.options.has_cells or not self.options.arrival:
+            return None
+        return self.design.netlist.delay_after(self.options.arrival_levels(self.design.spec.inputs))
+
+    @property
     def unit(self) -> str:
         """What the circuit and its baselines are counted in."""
         netlist = self.design.netlist

@@ -44,6 +44,7 @@ def _json(record: Record) -> str:
         "start": record.start,
         "size": design.size,
         "depth": design.netlist.depth,
+        **({} if record.finish is None else {"finish": record.finish}),
         **cell_fields(design),
         "stages": options.stages,
         "registered": options.registered,

@@ -33,6 +33,8 @@ def circuit_rows(record: Record) -> Rows:
     rows = list(record.extras.subject or table)
     rows.append(("Circuit", f"{design.cost}, in {record.seconds:.1f} s"))
     rows += cell_rows(design)
+    if record.finish is not None:
+        rows.append(("", f"After the late inputs, the last output comes at level {record.finish}."))
     if record.start:
         rows.append(("Start", record.start))
     if record.accuracy is not None:

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from copy import copy
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from semsynth.netlist import Builder, Netlist
 from semsynth.netlist.balance import balance
 from semsynth.netlist.basis import Basis
 from semsynth.netlist.cones import Cones
+from semsynth.netlist.netlist import Times
 from semsynth.spec import Table
 from semsynth.targets.depth import DepthGoal
 
@@ -36,6 +38,7 @@ class Target(ABC):
     num_pins: int  # the most that a node has
     basis: Basis  # the gates that starts are built from
     move: Move
+    arrivals: Times = 0  # in levels; cells have theirs in their timer
 
     @property
     def gates_per_node(self) -> int:
@@ -46,7 +49,7 @@ class Target(ABC):
         return self.basis.cost(netlist)
 
     def delay(self, netlist: Netlist) -> int:
-        return netlist.delay
+        return netlist.delay_after(self.arrivals)
 
     def scaled_work(self, work: float) -> float:
         """The work of --effort 1, given that for gates."""
@@ -118,10 +121,11 @@ class Target(ABC):
 
     def load_kernels(self) -> None:
         """Compile or load the search now, so that this does not count against --time."""
-        builder = Builder(2)
+        builder, punctual = Builder(2), copy(self)
+        punctual.arrivals = 0
         gate = balance(builder.finish([builder.and_(*builder.inputs)]))
         Cones.of(gate).table(gate.first_gate, [1, 2])
-        start = self.move.hashed(self.mapped(gate, 0))
+        start = self.move.hashed(punctual.mapped(gate, 0))
         care = Care(Table.from_bits(np.array([[0, 0, 0, 1]], np.bool_)))
         Chain(start, care.problem(start, self.move))
 

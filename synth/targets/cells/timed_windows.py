@@ -26,10 +26,10 @@ from semsynth.targets.cells.library import Floats
 from semsynth.targets.cells.tags import Tags
 from semsynth.targets.cells.timing import Analysis, Timer
 
-SCALES = Scale(80, 100, 40), Scale(160, 400, 100)  # in cells
+SCALES = Scale(120, 200, 60), Scale(240, 600, 150)  # in cells
 NUM_PASSES, MIN_CELL_WORK, MAX_CELL_WORK = 16, 1e5, 2e6  # as for gates, in `windows`
 SETUP_WORK, TIMING_WORK = 3e6, 1000  # for a window, and for each node of the whole
-HOT, COLD, NUM_STEPS = 0.25, 0.06, 6
+HOT, COLD, NUM_STEPS = 0.32, 0.06, 6
 FIRST_SHARE = 0.3  # of a path's slack
 CUSHION = 0.004  # of the bound. Windows aim below it, as their timing is not quite the whole's
 STRIDE = 0.1  # of the delay: the most that a pass tries to take off

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from semsynth.base.stopping import abandoned_if
 from semsynth.logic.sop_balancing import sop_balance
 from semsynth.netlist import Netlist
 from semsynth.netlist.basis import XAIG
+from semsynth.netlist.netlist import Times
 from semsynth.netlist.simulate import simulate
 from semsynth.spec import Table
 from semsynth.targets.depth import UNBOUNDED, DepthGoal
@@ -37,17 +39,20 @@ RESTRUCTURING_SHARE = 0.08  # of the budget, but within these numbers of gates:
 MIN_RESTRUCTURED, MAX_RESTRUCTURED = 500, 3000
 LEVELS_PER_SPARE = 4  # a quick depth has one spare level, and one more for each of so many
 
+_Levels = TypeVar("_Levels", int, Times)
+
 
 class Luts(Target):
     """LUTs of `num_pins`, under as many tiers of wide multiplexers as the device has for free."""
 
     unit, basis, move = "LUTs", XAIG, LUT_MOVE
 
-    def __init__(self, num_pins: int, mux_tiers: int = 0) -> None:
+    def __init__(self, num_pins: int, mux_tiers: int = 0, arrivals: Times = 0) -> None:
         self.num_pins, self._mux_tiers, self._gates = num_pins, mux_tiers, Gates(self.basis)
+        self.arrivals = arrivals
 
     def mapped(self, gates: Netlist, max_depth: int | None) -> Netlist:
-        return map_to_luts(gates, self.num_pins, max_depth)
+        return map_to_luts(gates, self.num_pins, max_depth, arrivals=self.arrivals)
 
     def load_kernels(self) -> None:
         self._gates.load_kernels()
@@ -72,7 +77,9 @@ class Luts(Target):
                 return best
             # A start that is slightly late may yet work its way down.
             racers = [start for start in starts if rank(start)[0] <= rank(best)[0] + 1]
-            result = optimise(racers, care, self.move, budget, max_depth=bound, seed=seed)
+            result = optimise(
+                racers, care, self.move, budget, max_depth=bound, arrivals=self.arrivals, seed=seed
+            )
             return min(tidied(result), best, key=rank)
 
         gate_starts = [start for start in starts if not start.is_mapped]
@@ -89,11 +96,13 @@ class Luts(Target):
         if bound is not None and depth.is_default:
             bound = self.default_bound(starts, bound, depth.usual, annealed, budget)
         if budget.left:
-            gate_bound = bound and bound * (self.num_pins + 1) // 2  # as LUTs usually cover
+            gate_bound, late = bound and self._in_gates(bound), self._in_gates(self.arrivals)
             is_large = not care.table and min(it.size for it in gate_starts) > MAX_WHOLE_GATES
             share = budget.part(LARGE_GATE_SHARE if is_large else GATE_SHARE)
             move = self._gates.move
-            gates = optimise(gate_starts, care, move, share, max_depth=gate_bound, seed=seed)
+            gates = optimise(
+                gate_starts, care, move, share, max_depth=gate_bound, arrivals=late, seed=seed
+            )
             budget.monitor.history.clear()  # it counted gates
             if is_large or gates.size <= MAPPED_GATES:
                 starts += self._mappings([gates], bound, budget, insist=False)
@@ -105,8 +114,12 @@ class Luts(Target):
                 rows = np.tile(pack(np.ones(table.num_rows, np.bool_)), (table.num_outputs, 1))
                 table = replace(table, on=simulate(best, table.inputs) & rows, care=rows)
             with abandoned_if(budget.is_over):
-                best = with_wide_muxes(best, table, self._mux_tiers, limit)
+                best = with_wide_muxes(best, table, self._mux_tiers, limit, self.arrivals)
         return best
+
+    def _in_gates(self, levels: _Levels) -> _Levels:
+        """As many levels of gates as those of LUTs usually cover."""
+        return levels * (self.num_pins + 1) // 2
 
     def _mappings(
         self, gate_starts: Sequence[Netlist], aim: int | None, budget: Budget, *, insist: bool
@@ -119,17 +132,27 @@ class Luts(Target):
         chosen = by_size[:1] + affordable(by_size[1:], MAPPED_GATES - by_size[0].size)
         should_stop = budget.part(0.5).is_over
         mapped = partial(
-            map_to_luts, num_pins=self.num_pins, max_depth=aim, should_stop=should_stop
+            map_to_luts,
+            num_pins=self.num_pins,
+            max_depth=aim,
+            should_stop=should_stop,
+            arrivals=self.arrivals,
         )
         mappings = {start: mapped(start) for start in chosen}
-        late = [start for start in chosen if aim is not None and mappings[start].depth > aim]
+        late = [start for start in chosen if aim is not None and self.delay(mappings[start]) > aim]
         late[1:] = sorted(late[1:], key=lambda start: start.depth)
         num_gates = int(RESTRUCTURING_SHARE * budget.left / RESTRUCTURING_WORK)
         restructured = affordable(late, min(max(num_gates, MIN_RESTRUCTURED), MAX_RESTRUCTURED))
         if insist and not restructured and len(late) == len(chosen):
-            restructured = [min(late, key=lambda start: mappings[start].depth)]
+            restructured = [min(late, key=lambda start: self.delay(mappings[start]))]
         share = budget if insist else budget.part(2 * RESTRUCTURING_SHARE)
-        balanced = partial(sop_balance, max_depth=0, basis=self.basis, should_stop=share.is_over)
+        balanced = partial(
+            sop_balance,
+            max_depth=0,
+            basis=self.basis,
+            arrivals=self._in_gates(self.arrivals),
+            should_stop=share.is_over,
+        )
         num_passes = math.inf if insist else DEFAULT_PASSES
         flat = (balanced(it, max_visits=num_passes * it.size) for it in restructured)
         return [*mappings.values(), *map(mapped, flat)]

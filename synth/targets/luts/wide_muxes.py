@@ -5,7 +5,7 @@ trees. Each output then takes the form that makes the total least.
 """
 
 from semsynth.netlist import Netlist
-from semsynth.netlist.netlist import keeps_origin
+from semsynth.netlist.netlist import Times, keeps_origin
 from semsynth.spec import Table
 from semsynth.targets.luts.decomposer import Decomposer
 from semsynth.targets.luts.lut_builder import LutBuilder
@@ -17,7 +17,11 @@ MAX_COLLAPSED_LUTS = 5000  # a LUT's cones take up to a millisecond
 
 @keeps_origin
 def with_wide_muxes(
-    netlist: Netlist, table: Table | None, max_tiers: int, max_depth: int | None
+    netlist: Netlist,
+    table: Table | None,
+    max_tiers: int,
+    max_depth: int | None,
+    arrivals: Times = 0,
 ) -> Netlist:
     """The netlist, or one that takes fewer of the device's LUTs. `table` gives more forms."""
     builder = LutBuilder(netlist.num_inputs, netlist.num_pins)
@@ -32,7 +36,7 @@ def with_wide_muxes(
         forms += map(decomposer.shannon, widths)
 
     def is_early(outputs: list[int]) -> bool:
-        return max_depth is None or builder.finish(outputs).depth <= max_depth
+        return max_depth is None or builder.finish(outputs).delay_after(arrivals) <= max_depth
 
     forms = [given, *filter(is_early, forms)]
     num_trials = MAX_WORK // len(forms) // (1 + sum(map(builder.cost, forms)))
