@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from fpga_tools import run_tool
@@ -13,19 +14,18 @@ from semsynth.targets.cells.liberty import parse_liberty
 
 
 class Meter:
-    """With semsynth's default driver and load. The library is read once, less its power tables."""
+    """With semsynth's default driver and load. The tools read only the cells that are used."""
 
     def __init__(self, liberty: Path) -> None:
-        self.name = liberty.name.partition("_")[0]
+        self.path, self.name = liberty, liberty.name.partition("_")[0]
         self.library, self.conditions = Options(liberty=liberty).cells
-        self.text = "\n".join(
-            [*parse_liberty(liberty.read_bytes(), self.name).lines(), ""]
-        ).encode()
+        cells = parse_liberty(liberty.read_bytes(), self.name).children("cell")
+        self._all = replace(self.library, texts={it.name: "\n".join(it.lines()) for it in cells})
 
     def areas(self, verilog: bytes) -> tuple[float, float]:
         """Of all cells, and of the flip-flops among them."""
         script = "read_verilog top.v; tee -q -o stat.json stat -json -liberty cells.lib"
-        with yosys.run(script, {"top.v": verilog, "cells.lib": self.text}, MAX_SECONDS) as folder:
+        with yosys.run(script, self._files(verilog), MAX_SECONDS) as folder:
             (module,) = json.loads((folder / "stat.json").read_text())["modules"].values()
         return round(module.get("area", 0), 2), round(module.get("sequential_area", 0), 2)
 
@@ -39,6 +39,13 @@ class Meter:
         commands = f"create_clock -period 0 [get_ports {clock}]; report_checks {ends} -digits 4"
         return max(map(float, re.findall(r"-([\d.]+) +slack", self._timed(verilog, commands))))
 
+    def _files(self, verilog: bytes) -> dict[str, bytes]:
+        words = {*verilog.decode().split(), self.conditions.driver.name}
+        return {
+            "top.v": verilog,
+            "cells.lib": self._all.text(sorted(words & self._all.texts.keys())),
+        }
+
     def _timed(self, verilog: bytes, commands: str) -> str:
         (top,) = re.findall(r"(?m)^module (\w+)", verilog.decode())
         script = f"""
@@ -47,7 +54,7 @@ class Meter:
             set_load {self.conditions.load} [all_outputs]
             {commands}
         """
-        files = {"top.v": verilog, "cells.lib": self.text, "timing.tcl": script.encode()}
+        files = {**self._files(verilog), "timing.tcl": script.encode()}
         log, _ = run_tool(["sta", "-no_splash", "-exit", "timing.tcl"], files)
         if "Error" in log.replace("Error: no network has been linked", ""):
             raise SystemExit(log)

@@ -108,10 +108,6 @@ def reading_commands(spec: Spec, files: dict[str, bytes]) -> list[str]:
     return ["read_aiger -module_name source source.aig"]
 
 
-def cell_flow(library: Library, conditions: Conditions, files: dict[str, bytes]) -> str:
-    return f"synth -flatten; {cell_mapping(library, conditions, files)}"
-
-
 def cell_mapping(
     library: Library, conditions: Conditions, files: dict[str, bytes], folder: str = ""
 ) -> str:
@@ -126,7 +122,7 @@ def cell_mapping(
 
 def _flow(spec: Spec, options: Options, files: dict[str, bytes]) -> str:
     if options.liberty:
-        return cell_flow(*options.cells, files)
+        return f"synth -flatten; {cell_mapping(*options.cells, files)}"
     if not options.device:
         return GATE_FLOWS.get(options.target, f"synth -flatten -lut {options.lut_pins}")
     # A module's circuit is also a start, and the annealer takes nothing but LUTs.
