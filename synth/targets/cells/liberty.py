@@ -10,7 +10,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from semsynth.base.errors import InputError
@@ -101,9 +101,19 @@ class Group:
             text = _CONTINUATION.sub(" ", continued)
             yield f"{name} ({text});" if is_list else f"{name} : {text};"
         for group in self.groups:
-            if group.kind != without:
-                yield from group.lines(without=without)
+            for part in group._by_related_pin() if group.kind != without else ():
+                yield from part.lines(without=without)
         yield "}"
+
+    def _by_related_pin(self) -> list["Group"]:
+        """ABC takes `related_pin : "A B"` for one name, and may then crash for lack of timing."""
+        if not (related := self.find("related_pin")) or len(related.words) < 2:
+            return [self]
+        others = [it for it in self.attributes if it is not related]
+        return [
+            replace(self, attributes=[related._replace(text=f'"{pin}"'), *others])
+            for pin in related.words
+        ]
 
 
 def parse_liberty(data: bytes, source: str) -> Group:
@@ -119,7 +129,8 @@ def parse_liberty(data: bytes, source: str) -> Group:
             continue
         found = _STATEMENT.match(text, place)
         if not found or len(opened) > MAX_NESTING or (not root.groups and not found["opens"]):
-            shown = printable(text[place : place + 40].partition("\n")[0].strip())
+            start = text[place : place + 40].partition("\n")[0].encode("latin-1")
+            shown = printable(start.decode(errors="replace").strip())
             raise InputError(f"this is not Liberty's syntax: {shown}", source, line)
         name, value, place = found["name"], found["value"], found.end()
         attribute = Attribute(name, (value or found["arguments"]).strip(), not value, line)

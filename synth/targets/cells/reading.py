@@ -28,6 +28,7 @@ from semsynth.targets.cells.library import (
 from semsynth.targets.cells.storage import stored
 
 MAX_AXIS_POINTS = 16
+FINER_PLACES = 0.25, 0.5, 0.75, 1.5, 2.5  # between the points of an axis
 
 _SPECIAL_FLAGS = """dont_use is_isolation_cell is_level_shifter always_on pad_cell is_pad
     is_macro_cell is_clock_cell is_decap_cell is_filler_cell is_tap_cell""".split()  # noqa: SIM905
@@ -180,6 +181,8 @@ class Reader:
         """All arcs on one grid. Where several join the same edges, the worst counts."""
         arcs = list(self._arcs(groups, inputs))
         slews, loads = (merged_axis([lookup[axis] for _, lookup in arcs]) for axis in range(2))
+        if len({place for place, _ in arcs}) < len(arcs):
+            slews, loads = _refined(slews), _refined(loads)
         timing = np.full((len(inputs), 2, 2, len(slews), len(loads), 2), np.nan)
         for (*edges, part), lookup in arcs:
             place: tuple = (*edges, ..., part)
@@ -247,6 +250,12 @@ def merged_axis(axes: list[Floats]) -> Floats:
     if len(points) < 2:
         return np.array([0.0, 1.0])
     return points[np.unique(np.linspace(0, len(points) - 1, MAX_AXIS_POINTS).round().astype(int))]
+
+
+def _refined(axis: Floats) -> Floats:
+    """The worst of two arcs bends where they cross, so the much-used start gets more points."""
+    places = [it for it in FINER_PLACES if it < len(axis) - 1][: MAX_AXIS_POINTS - len(axis)]
+    return np.union1d(axis, np.interp(places, range(len(axis)), axis))
 
 
 def _weights(axis: Floats, points: Floats) -> Floats:
