@@ -124,7 +124,8 @@ def search(
         raise LimitError(
             f"{spec.source}: no circuit within --max-depth {options.max_depth} was found; the "
             f"shallowest has {target.delay(netlist)} levels. Allow that many, give --max-depth "
-            f"min, or try {'more --effort or --time' if options.method == 'auto' else '--method auto'}"
+            "min, or try "
+            + ("more --effort or --time" if options.method == "auto" else "--method auto")
         )
     accuracy = None if starts.accuracy == 1 else starts.accuracy
     result = Result(spec, options, netlist, accuracy, monitor.stop.is_set())

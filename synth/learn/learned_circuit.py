@@ -30,7 +30,7 @@ from semsynth.options import Options
 from semsynth.spec import Spec, Table
 
 SAMPLE_ROWS = 4096  # of the training rows, for a testbench and the header's example
-NOT_FOR_LEARNING = ("start", "xor_cost")
+NOT_FOR_LEARNING = ("start", "xor_cost", "arrival")
 _TASK_KEYWORDS = {"validate", "test", "encoding", "max_size", "gate_price", "header", "sheet"}
 _TASK_KEYWORDS |= {"decimal", "label", "ignore", "categorical", "group", "port", "class_weight"}
 

@@ -21,6 +21,8 @@ from semsynth.netlist import Netlist
 from semsynth.targets.cells.cell_target import Cells
 from semsynth.targets.cells.frame import Frame
 
+MARGIN = 0.004  # of the bound, as the usual flow's paths may be timed less tightly than ours
+
 
 @dataclass
 class CellSearch:
@@ -66,9 +68,9 @@ class CellSearch:
 
     def _anneal(self, cut: Cut, budget: Budget) -> None:
         frame, start = self._framed(cut)
-        self.seed += 1
+        self.seed, aim = self.seed + 1, self.bound * (1 - MARGIN)
         budget.monitor.rest = size_of(cut.design) - start.size, 0
-        found = self.target.in_windows(frame, start, cut.care, budget, self.bound, self.seed)
+        found = self.target.in_windows(frame, start, cut.care, budget, aim, self.seed)
         self._offer(stitched(cut, *found, self.timed.kit.library))
 
     def _framed(self, cut: Cut) -> tuple[Frame, Netlist]:

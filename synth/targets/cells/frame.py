@@ -11,6 +11,8 @@ from semsynth.netlist import Netlist
 from semsynth.targets.cells.ports import NEVER, Ends, Sources
 from semsynth.targets.cells.timing import SLEW_WEIGHT, Analysis, Timer
 
+LEAF_SLACK = 0.002  # of the bound, which a window may always add to paths that pass it by
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -22,13 +24,6 @@ class Frame:
     gates: range
     leaves: Ints
     roots: Ints
-
-    @classmethod
-    def around(cls, timer: Timer, netlist: Netlist, kinds: Ints) -> "Frame":
-        """The part is all of it."""
-        first, nodes = netlist.first_gate, netlist.literals >> 1
-        gates = range(first, len(nodes))
-        return cls(timer, netlist, kinds, gates, nodes[1:first], netlist.outputs >> 1)
 
     def part(self) -> tuple[Netlist, Ints]:
         """As it stands in the whole, with its kinds."""
@@ -65,7 +60,7 @@ def window_timer(
     at_ends, times = np.append(leaves, nodes[window.outputs >> 1]), whole.times
     outside = whole.outside(range(gates[0], gates[-1] + 1))
     slacks = bound - times.arrivals[at_ends] - outside.tails[at_ends]
-    slacks[: len(leaves)] = slacks[: len(leaves)].clip(0)  # a window cannot hasten its leaves
+    slacks[: len(leaves)] = slacks[: len(leaves)].clip(LEAF_SLACK * bound / share)
     due = np.where(slacks < -NEVER / 2, times.arrivals[at_ends] + share * slacks, -NEVER)
     ends = Ends.idle(len(at_ends))
     ends.fanouts[:], ends.pin_loads[:] = outside.fanouts[at_ends], outside.loads[at_ends]

@@ -18,6 +18,7 @@ from semsynth.base.bits import Words
 from semsynth.base.kernel import inlined, integer, random_below
 from semsynth.netlist import FALSE, Netlist
 from semsynth.targets.cells.criticality import (
+    FIRST_STRAIN,
     is_timed,
     review,
 )
@@ -48,13 +49,15 @@ STAY_PRICE = 1.5  # in temperatures
 NODES_PER_MOVE = 6  # there is a review whenever each so many nodes have had one move
 
 
-def cell_move(library: Library, tags: Tags, timer: Timer, max_delay: float) -> Move:
-    """For netlists with `tags`. With a finite `max_delay`, in ns, they cannot go in windows."""
-    scratch = partial(cell_space, library, structures_of(library), tags, timer, max_delay)
+def cell_move(
+    library: Library, tags: Tags, timer: Timer, max_delay: float, strain: float = FIRST_STRAIN
+) -> Move:
+    """For netlists with `tags`. With a finite `max_delay`, in ns, they need `timed_windows`."""
+    scratch = partial(cell_space, library, structures_of(library), tags, timer, max_delay, strain)
     return Move(
         scratch,
         Netlist.swept,
-        melting_point=0.75,
+        melting_point=0.55 if max_delay == math.inf else 0.75,
         settling_gates=3,
         kernel=_anneal_cells,
         is_local=max_delay == math.inf,

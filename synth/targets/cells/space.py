@@ -11,7 +11,6 @@ from semsynth.base.block import (
     zero_blocks,
 )
 from semsynth.targets.cells.criticality import (
-    FIRST_STRAIN,
     Prices,
 )
 from semsynth.targets.cells.library import MAX_PINS, Floats, Library
@@ -56,6 +55,7 @@ def cell_space(
     tags: Tags,
     timer: Timer,
     max_delay: float,
+    strain: float,
     graph: Graph,
 ) -> CellSpace:
     capacity, larger = len(graph.order), np.full(len(library.cells), NO_CELL, np.int32)
@@ -73,7 +73,7 @@ def cell_space(
         weights=np.zeros((capacity, 2)),
         fanouts=np.zeros(capacity, np.int32),
         repeaters=np.zeros(capacity, np.int32),
-        state=np.array([0, FIRST_STRAIN, 0]),
+        state=np.array([0, strain, 0], np.float64),
     )
     trial, choice = (Offer(np.zeros(2, np.int32), np.zeros((2, MAX_PINS), np.int32)) for _ in "ab")
     return CellSpace(

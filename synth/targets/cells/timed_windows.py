@@ -16,6 +16,7 @@ import numpy as np
 from semsynth.anneal.budget import Budget
 from semsynth.anneal.care import Care
 from semsynth.anneal.chain import Chain
+from semsynth.anneal.graph import COST
 from semsynth.anneal.partition import Partition, Window
 from semsynth.anneal.problem import Move
 from semsynth.anneal.windows import Poser, Scale, hidden_outputs, joined
@@ -29,9 +30,10 @@ from semsynth.targets.cells.timing import Analysis, Timer
 SCALES = Scale(120, 200, 60), Scale(240, 600, 150)  # in cells
 NUM_PASSES, MIN_CELL_WORK, MAX_CELL_WORK = 16, 1e5, 2e6  # as for gates, in `windows`
 SETUP_WORK, TIMING_WORK = 3e6, 1000  # for a window, and for each node of the whole
-HOT, COLD, NUM_STEPS = 0.32, 0.06, 6
+HOT, COLD, NUM_STEPS = 0.26, 0.06, 6
 FIRST_SHARE = 0.3  # of a path's slack
-CUSHION = 0.004  # of the bound. Windows aim below it, as their timing is not quite the whole's
+CUSHION = 0.012  # of the bound. Windows aim below it, so that one which ends a little late may stay
+STRAIN = 1.5  # at first. It is high, as a short cooling that once runs late seldom catches up
 STRIDE = 0.1  # of the delay: the most that a pass tries to take off
 RECOVERY = 0.25  # the last share of the budget, which saves area even if the bound is out of reach
 
@@ -45,12 +47,12 @@ class _State(NamedTuple):
 
 @dataclass
 class TimedWindows:
-    """`move_for` gives the move for a timer and a bound. It is in ns and may be 0 or infinite."""
+    """`move_for` takes a timer, a bound and a strain. A bound is in ns, and may be infinite."""
 
     frame: Frame
     tags: Tags
     areas: Floats
-    move_for: Callable[[Timer, float], Move]
+    move_for: Callable[[Timer, float, float], Move]
     bound: float
 
     def annealed(self, start: Netlist, care: Care, budget: Budget, seed: int) -> Netlist:
@@ -61,7 +63,7 @@ class TimedWindows:
         while self._state.netlist.size and budget.left > SETUP_WORK:
             netlist, scale = self._state.netlist, SCALES[passes % len(SCALES)]
             partition = Partition(netlist, scale.window, rng, hidden_outputs(care.for_windows))
-            move = self.move_for(self.frame.timer, math.inf)
+            move = self.move_for(self.frame.timer, math.inf, STRAIN)
             pass_seed = int(rng.integers(1 << 32))
             poser = Poser(partition, scale, care.rows, care.for_windows, move, pass_seed)
             cell_work = min(MAX_CELL_WORK, max(MIN_CELL_WORK, work / NUM_PASSES / start.size))
@@ -84,11 +86,12 @@ class TimedWindows:
             cool = partial(self._cooled, poser, windows, aim, share, cell_work, budget)
             work = sum(cell_work * windows[at].netlist.size + SETUP_WORK for at in wave)
             work += TIMING_WORK * len(wave) * budget.lanes * len(self._state.analysis.times.kinds)
-            for at, window in zip(wave, budget.map(cool, wave, work), strict=True):
-                if window:
+            for at, found in zip(wave, budget.map(cool, wave, work), strict=True):
+                for window in found:
                     others = [*windows[:at], window, *windows[at + 1 :]]
                     if self._offer(self._judged(*joined(partition.netlist, others))):
                         windows = others
+                        break
         swept = self._state.netlist.swept()
         self._offer(self._judged(swept, swept.literals))
         budget.monitor.report(swept.size, swept.depth)
@@ -102,8 +105,8 @@ class TimedWindows:
         cell_work: float,
         budget: Budget,
         at: int,
-    ) -> Window | None:
-        """None unless it is better."""
+    ) -> list[Window]:
+        """Better forms of it. The first may be a little later than it was allowed to be."""
         state, (window, problem) = self._state, poser.posed(poser.partition.runs[at])
         old = window.netlist
         first = state.netlist.first_gate + sum(it.netlist.size for it in windows[:at])
@@ -111,14 +114,15 @@ class TimedWindows:
         nodes = self.frame.nodes(state.netlist)[nodes]
         finite = min(aim, 1e6)
         timer = window_timer(state.analysis, old, self.tags.kinds(old), nodes, finite, share)
-        move = self.move_for(timer, aim)
+        move = self.move_for(timer, aim, STRAIN)
         chain = Chain(old, replace(problem, move=move), poser.seed, at)
         before = chain.score
         hot = HOT * (cell_work / MAX_CELL_WORK) ** 0.25
         for temperature in np.geomspace(hot, min(hot, COLD), NUM_STEPS):
             if not budget.is_over():
                 chain.run(cell_work * old.size / NUM_STEPS, temperature)
-        return replace(window, netlist=chain.best) if chain.score < before else None
+        found = [chain.current] * (chain.current_score[COST] < chain.score[COST])
+        return [replace(window, netlist=it) for it in found + [chain.best] * (chain.score < before)]
 
     def _judged(self, netlist: Netlist, literals: Ints) -> _State:
         kinds = self.tags.kinds(netlist)
