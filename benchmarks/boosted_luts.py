@@ -1,7 +1,9 @@
 """The smallest boosted ensemble of a given accuracy, as LUT4s from Yosys.
 
-It reads the same ports as our circuit. Its depth, its number of trees, and the bits of its
-thresholds and leaves are all chosen on the test rows, which favours it.
+It reads the same ports as our circuit. There are 2,000 settings of its depth, its number of trees,
+and the bits of its thresholds and leaves. If all may compete on the test rows, the winner is partly
+lucky, and no user could have found it. A validated choice is only among the settings that beat
+every cheaper one on a fifth of the training rows. All are then trained on every training row.
 """
 
 from collections.abc import Iterator
@@ -13,31 +15,37 @@ from numpy.typing import NDArray
 
 from semsynth.backends.yosys import process as yosys
 from semsynth.learn.labelled_rows import labels
+from semsynth.learn.pareto import pareto_front
 from semsynth.learn.task import LearningTask
 from semsynth.logic.words.decoder import roundest
 from semsynth.netlist.parsing import parse_blif
 
 DEPTHS, LEAF_BITS, BINS = (1, 2, 3, 4, 6), (3, 5), (16, 64)
 MAX_ROUNDS, LEARNING_RATE = 100, 0.4
+FOLDS = 5
 ROUNDING = 5e-5  # of a stored accuracy
 
+Codes = tuple[NDArray, NDArray]  # each port as an unsigned number, [row, port], and the classes
 Tree = int | tuple[int, int, "Tree", "Tree"]  # a leaf; or a port, a bound, below it and from it on
 
 
 class Ensemble(NamedTuple):
     accuracy: float
-    cost: float  # about its LUTs
+    cost: int  # about its LUTs
     trees: list[list[Tree]]  # for each class that has a score; of two, only the second
     offsets: list[int]
 
 
-def smallest(task: LearningTask, aim: float) -> dict[str, Any]:
+def smallest(task: LearningTask, aim: float, *, is_validated: bool) -> dict[str, Any]:
     """If none reaches the `aim`, the most accurate."""
     train, test = (_codes(task, name) for name in ("train", "test"))
-    best = min(
-        (it for shape in product(DEPTHS, BINS) for it in _ensembles(train, test, *shape)),
-        key=lambda it: (-min(it.accuracy, aim - ROUNDING), it.cost),
-    )
+    ensembles = _all_ensembles(train, test)
+    if is_validated:
+        is_held = np.arange(len(train[1])) % FOLDS == FOLDS - 1  # the rows are shuffled
+        tried = _all_ensembles(*((train[0][it], train[1][it]) for it in (~is_held, is_held)))
+        front = pareto_front([it.cost for it in tried], [1 - it.accuracy for it in tried], gain=1)
+        ensembles = [ensembles[index] for index in front]
+    best = min(ensembles, key=lambda it: (-min(it.accuracy, aim - ROUNDING), it.cost))
     text = _verilog(best, [len(span) for _, span in task.ports.spans])
     script = "read_verilog model.v; synth -flatten -lut 4; write_blif model.blif"
     with yosys.run(script, {"model.v": text.encode()}, None) as folder:
@@ -46,8 +54,7 @@ def smallest(task: LearningTask, aim: float) -> dict[str, Any]:
     return {"test": best.accuracy, "luts": luts, "model": f"{sum(map(len, best.trees))} trees"}
 
 
-def _codes(task: LearningTask, name: str) -> tuple[NDArray, NDArray]:
-    """Each port as an unsigned number, [row, port], and the classes."""
+def _codes(task: LearningTask, name: str) -> Codes:
     table = task.examples[name].table
     bits, columns = table.bits()[0], []
     for port, span in task.ports.spans:
@@ -56,9 +63,15 @@ def _codes(task: LearningTask, name: str) -> tuple[NDArray, NDArray]:
     return np.transpose(columns), labels(table)
 
 
-def _ensembles(
-    train: tuple[NDArray, NDArray], test: tuple[NDArray, NDArray], depth: int, bins: int
-) -> Iterator[Ensemble]:
+def _all_ensembles(train: Codes, test: Codes) -> list[Ensemble]:
+    ensembles = [it for shape in product(DEPTHS, BINS) for it in _ensembles(train, test, *shape)]
+    assert (
+        len(ensembles) == len(DEPTHS) * len(BINS) * len(LEAF_BITS) * MAX_ROUNDS
+    )  # none ends early
+    return ensembles
+
+
+def _ensembles(train: Codes, test: Codes, depth: int, bins: int) -> Iterator[Ensemble]:
     """One after each round of boosting, for each width of the leaves."""
     from lightgbm import LGBMClassifier
 

@@ -46,8 +46,8 @@ _TASK_OPTIONS: dict[str, dict[str, Any]] = {
     "gate_price": {
         "type": float,
         "metavar": "PERCENT",
-        "help": "The accuracy that 1,000 more gates must buy. Default: 0.5, or 2 for a PLA; 0 "
-        "asks for the most accurate model.",
+        "help": "The accuracy that 1,000 more gates must buy. Default: 2; 0 asks for the "
+        "most accurate model.",
     },
     "class_weight": {
         "metavar": "balanced|CLASS=WEIGHT",

@@ -11,8 +11,7 @@ from semsynth.spec import Table
 
 Groups = tuple[tuple[int, ...], ...]  # of column numbers, from 0
 
-# By default, the accuracy in percent that 1,000 gates must buy.
-PLA_GATE_PRICE, DATA_GATE_PRICE = 2.0, 0.5
+GATE_PRICE = 2.0  # by default, the accuracy in percent that 1,000 gates must buy
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +29,7 @@ class TrainingSet:
     encoder: Netlist | None = None
     words: Groups = ()  # features that spell an unsigned integer, most significant bit first
     choices: Groups = ()  # features that are one-hot
-    conditions: tuple[int, ...] = ()  # features that a rule may test; a PLA has none
+    conditions: Groups = ()  # for each port, the features that a rule may test; a PLA has none
 
 
 @dataclass(frozen=True, eq=False)

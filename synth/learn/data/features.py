@@ -40,8 +40,7 @@ def training_set_of(
     step = -(-train.num_rows // MAX_SAMPLED_ROWS)
     rows = np.random.default_rng(0).permutation(train.num_rows)[::step]
     features = _Features(ports, take(train, rows), encoding)
-    for port, span in ports.spans:
-        features.add(port.attribute, span)
+    conditions = [features.add(port.attribute, span) for port, span in ports.spans]
     whole = {tuple(span) for _, span in ports.spans}
     inputs = features.builder.inputs
     features.words += [
@@ -54,7 +53,7 @@ def training_set_of(
         num_classes=len(ports.classes),
         words=tuple(features.words),
         choices=tuple(features.choices),
-        conditions=tuple(it for it in range(len(literals)) if it not in features.digits),
+        conditions=tuple(filter(None, conditions)),
         encoder=None if literals == inputs else features.builder.finish(literals),
     )
 
@@ -74,8 +73,9 @@ class _Features:
     def numbered(self, literals: list[int]) -> tuple[int, ...]:
         return tuple(self.places.setdefault(literal, len(self.places)) for literal in literals)
 
-    def add(self, attribute: object, span: range) -> None:
-        bits = [self.builder.inputs[place] for place in span]
+    def add(self, attribute: object, span: range) -> tuple[int, ...]:
+        """Make a port's features, and return those that a rule may test."""
+        bits, known = [self.builder.inputs[place] for place in span], len(self.places)
         if len(bits) > 1 and isinstance(attribute, Number):
             self._add_number(attribute, bits, span)
         elif len(bits) > 1 and isinstance(attribute, Category) and self._encoding != "binary":
@@ -83,6 +83,7 @@ class _Features:
             self.choices.append(self.numbered([self._is(bits, code, codes) for code in codes]))
         else:
             self.numbered(bits)
+        return tuple(it for it in range(known, len(self.places)) if it not in self.digits)
 
     def _is(self, bits: list[int], code: int, codes: range) -> int:
         """Whether the bits spell `code`. A 0 need not be checked if no other code has a 1 there."""
@@ -128,7 +129,7 @@ def _bounds(values: Codes, classes: Codes, limit: int) -> list[int]:
     marks = np.sort(values)[
         (np.linspace(0, 1, limit - len(bounds) + 1) * (len(values) - 1)).astype(int)
     ]
-    bounds |= {_between(low, high) for low, high in pairwise(np.unique(marks).tolist())}
+    bounds |= {roundest(low + 1, high) for low, high in pairwise(np.unique(marks).tolist())}
     return sorted(bounds)
 
 

@@ -22,6 +22,7 @@ CONSTANT = "constant"  # as a kind
 MAX_NAMED_KINDS = 3
 NOISE = 1.0  # standard errors of a paired difference, within which two candidates tie
 BEYOND_DOUBT = 3.0  # standard errors, which the luckiest of many candidates seldom gains
+SURELY, NEAR = 2.0, 0.01  # standard errors, and a share of the rows
 SHAPE_BITS = 2  # for a gate's kind and place, besides the node that it brings in
 # A few parameters describe a form, so past the first few its gates count for little.
 FORM_GATES, FORM_DISCOUNT = 8, 0.03
@@ -53,8 +54,16 @@ class CandidateModel:
         return self.misses + self.size_loss
 
     def is_clearly_worse(self, other: "CandidateModel", noise: float = NOISE) -> bool:
-        disputed = np.count_nonzero(self.missed ^ other.missed)
-        return round(self.penalised_loss - other.penalised_loss) > noise * math.sqrt(disputed)
+        return round(self.penalised_loss - other.penalised_loss) > noise * self._noise(other)
+
+    def is_surely_near(self, other: "CandidateModel") -> bool:
+        """Whether there are enough validation rows to show that it is hardly worse."""
+        most = self.penalised_loss - other.penalised_loss + SURELY * max(1, self._noise(other))
+        return most <= NEAR * len(self.missed)
+
+    def _noise(self, other: "CandidateModel") -> float:
+        """The standard error of the difference in misses."""
+        return math.sqrt(np.count_nonzero(self.missed ^ other.missed))
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,14 @@ from semsynth.spec import Table
 
 MAX_SPLITS = 256  # of a plain tree, and four more for each class
 # Each stage's share of the budget that is left.
-FIRST_SHARE, RULE_SHARE, VOTE_SHARE, FINAL_SHARE, FRONT_SHARE = 0.15, 0.6, 0.8, 0.92, 0.5
+FIRST_SHARE, RULE_SHARE, VOTE_SHARE, FINAL_SHARE, FRONT_SHARE = 0.15, 0.75, 0.8, 0.92, 0.5
 PATIENCE = 0.3  # of the budget: so much work without progress ends a search that is not timed
 CONVINCING_ROWS = 500  # for validation: on fewer, a form may win by chance
 NEGLIGIBLE = 0.02  # of the best tree's misses
 MAX_VOTERS = 255  # for each class
 TRIED_VOTERS = 7  # so many are always tried, and more only while they are nearly the best
 NEARLY = 1.5  # times the best candidate's misses
+FEW_MISSES = 8  # so small a lead may yet fall to annealing, however few the leader has
 VOTE_MARGIN = 0.93  # of the size limit, as voters vary in size
 REGULARISATIONS = 1.0, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12
 # A handful of rows is more likely a specification than a sample.
@@ -67,14 +68,14 @@ class Portfolio:
         monitor.stage = "Annealing"
         search.run(budget.part(FIRST_SHARE), patience)
         monitor.stage = "Boosting"
-        if pool.choose(pool.within(max_size)).misses:
+        if pool.choose(pool.within(max_size)).errors:
             self._rules.run(budget.part(RULE_SHARE), max_size)
         self._boost(budget.part(VOTE_SHARE), max_size)
         monitor.stage = "Annealing"
         rival, chosen = pool.choose(pool.of(Origin.FREE)), self.chosen(max_size)
         if (
             chosen.origin not in (Origin.VOTE, Origin.RULES)
-            or rival.misses <= NEARLY * chosen.misses
+            or rival.misses <= NEARLY * chosen.misses + FEW_MISSES
         ):
             search.run(budget.part(FINAL_SHARE), patience)
         search.fill_front(budget.part(FRONT_SHARE))
@@ -99,7 +100,7 @@ class Portfolio:
         rows = joined(old.train, old.validate)
         pool = Pool(rows, take(rows, np.arange(0)), old.penalty, self._regularisation(chosen))
         if chosen.origin is Origin.RULES:
-            better = self._rules.refitted(chosen, pool, budget)
+            better = self._rules.refitted(chosen, pool, budget, max_size)
         elif chosen.origin is Origin.VOTE:
             vote, ensemble = self._vote(rows), self._ensembles[chosen]
             for _ in range(2):

@@ -15,8 +15,7 @@ from semsynth.learn.learners.pool import CONSTANT, CandidateModel, Pool, SizePen
 from semsynth.learn.learners.portfolio import Portfolio
 from semsynth.learn.pareto import pareto_front
 from semsynth.learn.training_set import (
-    DATA_GATE_PRICE,
-    PLA_GATE_PRICE,
+    GATE_PRICE,
     Model,
     ModelChoice,
     TrainingSet,
@@ -60,7 +59,7 @@ def learn_models(
     )
     limit = math.inf if max_size is None else max_size
     if gate_price is None:
-        gate_price = DATA_GATE_PRICE if data.num_classes else PLA_GATE_PRICE
+        gate_price = GATE_PRICE
     if options.method != "auto":
         if weights:
             raise InputError("--class-weight needs --method auto; leave one of them out")
