@@ -65,4 +65,34 @@ def cell_timing() -> str:
     return table(header, ([*key, *line(it)] for key, it in groups().items()), stored("cells"))
 
 
-BLOCKS = cells, cell_timing
+def cell_designs() -> str:
+    rows = stored("cell_designs")
+    libraries = sorted({row["library"] for row in rows})
+
+    def line(name: str, designs: set[str]) -> list[str]:
+        each = [
+            by_table(
+                [it for it in stored("cell_designs", library=library) if it["table"] in designs]
+            )
+            for library in libraries
+        ]
+        return [
+            name,
+            *(
+                mean(shares(it, column, "ours", "usual"), 3)
+                for it in each
+                for column in ("area", "period")
+            ),
+        ]
+
+    held_out = {row["table"]: row["held_out"] == "1" for row in rows}
+    lines = [line(name + " (held out)" * it, {name}) for name, it in held_out.items()]
+    lines += (
+        line("geometric mean", {*held_out}),
+        line("held out", {*filter(held_out.get, held_out)}),
+    )
+    header = [f"{library}: {it}" for library in libraries for it in ("area", "period")]
+    return table(["design", *header], lines, rows)
+
+
+BLOCKS = cells, cell_timing, cell_designs

@@ -117,7 +117,8 @@ def cell_mapping(
     femtofarads = 1000 * conditions.load
     files["ports.txt"] = f"set_driving_cell {driver.name}\nset_load {femtofarads:f}\n".encode()
     unused = "" if driver.name in names else f" -dont_use {driver.name}"
-    return f"abc -liberty {folder}cells.lib -constr {folder}ports.txt{unused}"
+    ports = f" -constr {folder}ports.txt" if library.has_timing else ""
+    return f"abc -liberty {folder}cells.lib{ports}{unused}"
 
 
 def _flow(spec: Spec, options: Options, files: dict[str, bytes]) -> str:

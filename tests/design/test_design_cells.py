@@ -103,6 +103,13 @@ def test_a_flip_flop_with_only_an_inverted_output(tmp_path):
     assert "dffe_1" not in result.counts.cells
 
 
+def test_a_library_without_timing_gives_area_alone(tmp_path):
+    result = shrunk(
+        COUNTER, edited(tmp_path, r"(?s) {6}timing \(\) \{.*?\n {6}\}", ""), prove=False
+    )
+    assert result.delay is None and result.area < result.usual.area
+
+
 def test_area_trades_against_delay():
     quick, small = (shrunk(COUNTER, max_delay=it, prove=False) for it in ("min", "none"))
     assert quick.delay < 0.9 * quick.usual.delay and small.area < quick.area

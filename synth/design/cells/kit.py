@@ -19,6 +19,7 @@ from semsynth.targets.cells.library import Cell, Conditions, Library
 from semsynth.targets.cells.reading import read_library
 
 _BEFORE = f"""
+blackbox =A:{MODELLED}
 read_liberty -wb -ignore_miss_func -ignore_miss_data_latch -setattr {MODELLED} n0/models.lib
 read_liberty -lib -nooverwrite -ignore_miss_dir -setattr {MODELLED} n0/boxes.lib
 hierarchy -check; flatten; tribuf -logic; deminout; {LOGGED} synth -flatten

@@ -28,14 +28,16 @@ from semsynth.targets.cells.tags import Tags
 from semsynth.targets.cells.timing import Analysis, Timer
 
 SCALES = Scale(120, 200, 60), Scale(240, 600, 150)  # in cells
-NUM_PASSES, MIN_CELL_WORK, MAX_CELL_WORK = 16, 1e5, 2e6  # as for gates, in `windows`
+NUM_PASSES = 16  # that share the budget, as far as a cell's work in one stays within these:
+MIN_CELL_WORK, MAX_CELL_WORK = 1e5, 2e6
 SETUP_WORK, TIMING_WORK = 3e6, 1000  # for a window, and for each node of the whole
-HOT, COLD, NUM_STEPS = 0.26, 0.06, 6
+HOT, COLD, NUM_STEPS = 0.26, 0.06, 6  # of a cooling with the most work
 FIRST_SHARE = 0.3  # of a path's slack
 CUSHION = 0.012  # of the bound. Windows aim below it, so that one which ends a little late may stay
 STRAIN = 1.5  # at first. It is high, as a short cooling that once runs late seldom catches up
 STRIDE = 0.1  # of the delay: the most that a pass tries to take off
 RECOVERY = 0.25  # the last share of the budget, which saves area even if the bound is out of reach
+AGES = 1e6  # ns, which stand for no bound in sums
 
 
 class _State(NamedTuple):
@@ -112,8 +114,9 @@ class TimedWindows:
         first = state.netlist.first_gate + sum(it.netlist.size for it in windows[:at])
         nodes = np.hstack([0, state.literals[window.leaves] >> 1, first + np.arange(old.size)])
         nodes = self.frame.nodes(state.netlist)[nodes]
-        finite = min(aim, 1e6)
-        timer = window_timer(state.analysis, old, self.tags.kinds(old), nodes, finite, share)
+        timer = window_timer(
+            state.analysis, old, self.tags.kinds(old), nodes, min(aim, AGES), share
+        )
         move = self.move_for(timer, aim, STRAIN)
         chain = Chain(old, replace(problem, move=move), poser.seed, at)
         before = chain.score
@@ -131,7 +134,8 @@ class TimedWindows:
 
     def _offer(self, state: _State) -> bool:
         """Take it, unless it is more overloaded or later."""
-        if self._rank(state)[:2] > self._rank(self._state)[:2]:
+        (overloaded, delay, _), before = self._rank(state), self._rank(self._state)
+        if overloaded > before[0] or delay > before[1]:
             return False
         self._state, self._best = state, min(self._best, state, key=self._rank)
         return True

@@ -11,6 +11,7 @@ import semsynth
 from semsynth.anneal import optimise
 from semsynth.anneal.budget import Budget, Monitor
 from semsynth.anneal.care import Care
+from semsynth.anneal.partition import Partition
 from semsynth.base.errors import InputError, LimitError
 from semsynth.flow.search import search
 from semsynth.netlist import Builder
@@ -19,6 +20,7 @@ from semsynth.options import Options
 from semsynth.spec import Spec
 from semsynth.targets.cells.adders import with_adders
 from semsynth.targets.cells.buffering import buffered
+from semsynth.targets.cells.frame import window_timer
 from semsynth.targets.cells.timing import Analysis, Timer
 from semsynth.targets.depth import UNBOUNDED, DepthGoal
 
@@ -121,6 +123,27 @@ def test_a_late_input_enters_last():
     assert (
         searched(table, target="nand", max_depth="min", arrival=late, effort=3).netlist.delay == 22
     )
+
+
+def test_max_fanout_is_observed(tmp_path):
+    library = edited(tmp_path, "direction : output;", r"\g<0> max_fanout : 3;")
+    netlist = searched(MULTIPLIER, liberty=library, max_delay=None, effort=0.05).netlist
+    assert max(netlist.fanout_counts()[1:]) == 3 and not netlist.num_overloaded
+
+
+@given(seeds)
+def test_a_window_is_timed_as_in_the_whole(seed):
+    rng, target = np.random.default_rng(seed), Options(liberty=TINY).cell_target()
+    partition = Partition(target._tagged(target.mapped(adder(6), 0)), 12, rng)
+    whole, run = partition.netlist, partition.runs[rng.integers(len(partition.runs))]
+    analysis = Analysis(Timer.of(*Options(liberty=TINY).cells), whole, target.tags.kinds(whole))
+    window = partition.window(run)
+    nodes, kinds = np.hstack([0, window.leaves, run]), target.tags.kinds(window.netlist)
+    timer = window_timer(analysis, window.netlist, kinds, nodes, analysis.delay, 1)
+    alone = Analysis(timer, window.netlist, kinds)
+    assert alone.times.arrivals[1:] == pytest.approx(analysis.times.arrivals[nodes[1:]], rel=0.01)
+    slacks = analysis.delay - analysis.times.arrivals - analysis.outside().tails
+    assert analysis.delay - alone.finishes().max() == pytest.approx(slacks[run].min(), abs=0.005)
 
 
 def test_a_heavy_load_gets_a_strong_cell():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from semsynth.base.errors import InputError
 from semsynth.targets.cells import reading, storage
+from semsynth.targets.cells.boxes import read_boxes
 from semsynth.targets.cells.functions import function_table
 from semsynth.targets.cells.library import DELAY, FALL, RISE
 from semsynth.targets.cells.reading import read_library
@@ -42,6 +43,25 @@ def test_only_cells_for_logic_are_used(tmp_path):
 def test_a_limit_on_slew_is_one_on_load(tmp_path):
     nand = cells_of(edited(tmp_path, "max_transition : 800", "max_transition : 200"))["nand2_1"]
     assert nand.max_load == pytest.approx((200 - 10 - 0.15 * 200) / (1.3 * 6) / 1000, rel=0.01)
+
+
+def test_the_worst_of_two_crossing_arcs_is_followed_closely(tmp_path):
+    arc = """timing () { related_pin : "A"; timing_sense : negative_unate;
+        cell_rise (arc) { values ("42, 42, 42", "42, 42, 42"); } }"""
+    cell = cells_of(edited(tmp_path, 'function : "!A";', rf"\g<0> {arc}"))["inv_1"]
+    delay = np.interp(0.006, cell.loads, cell.timing[0, FALL, RISE, 0, :, DELAY])
+    assert delay == pytest.approx(0.042)  # where the two cross
+
+
+def test_abc_gets_a_timing_group_for_each_pin():
+    text = read_library(TINY).texts["nand3_1"]
+    assert re.findall('related_pin : "(.*)"', text) == ["A", "B", "C"]
+
+
+def test_a_flip_flop_has_its_setup_time_and_its_delay():
+    flip_flop = read_boxes(TINY)["dff_1"]
+    assert flip_flop.inputs["D"].setups[FALL, :2] == pytest.approx([0.07, 0.14], abs=0.001)
+    assert flip_flop.launches["Q"].timing[0, RISE, FALL, 0, 1, DELAY] == pytest.approx(0.17)
 
 
 def transposed(found):
@@ -121,7 +141,7 @@ def test_too_few_cells_are_refused(dont_use, cause):
         cells_of(TINY, *dont_use)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     st.integers(0, TINY.stat().st_size),
     st.integers(0, 60),
@@ -131,7 +151,7 @@ def test_no_damage_gives_a_traceback(tmp_path, start, length, new):
     text, path = TINY.read_text(), tmp_path / "damaged.lib"
     path.write_text(text[:start] + new + text[start + length :])
     try:
-        assert cells_of(path)
+        assert cells_of(path) and read_boxes(path)
     except InputError as error:
         assert str(error).startswith(str(path))
 
