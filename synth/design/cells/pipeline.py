@@ -21,6 +21,8 @@ from semsynth.options import Options
 from semsynth.targets.cells.library import PICOSECONDS
 from semsynth.targets.cells.timing import Timer
 
+MARGIN = 0.015  # our timer errs on the slow side, and may do so more for the usual flow than for us
+
 
 def shrunk_cells(
     given: Synthesised, options: Options, invariants: Sequence[Invariant], budget: Budget
@@ -38,8 +40,8 @@ def shrunk_cells(
     elif goal.is_default:
         periods = usual.periods or {PORTS: usual.analysis(offsets).delay}
         offsets, bound = start.offsets_within(periods), max(periods.values())
-    found = CellSearch(start, offsets, bound, invariants, options.cell_target(), options.seed)
-    timed = found.run(budget)
+    margin, target = MARGIN * goal.is_default, options.cell_target()
+    timed = CellSearch(start, offsets, bound, margin, invariants, target, options.seed).run(budget)
     outcome = _finished(timed.design), invariants, monitor.stop.is_set(), monitor.stage_seconds
     return ShrunkCells(given, options, *outcome, timed=timed, timed_usual=usual)
 

@@ -21,8 +21,6 @@ from semsynth.netlist import Netlist
 from semsynth.targets.cells.cell_target import Cells
 from semsynth.targets.cells.frame import Frame
 
-MARGIN = 0.004  # of the bound, as the usual flow's paths may be timed less tightly than ours
-
 
 @dataclass
 class CellSearch:
@@ -31,6 +29,7 @@ class CellSearch:
     timed: TimedDesign
     offsets: Offsets
     bound: float
+    margin: float  # the share of the bound that annealing keeps clear of
     invariants: Sequence[Invariant]
     target: Cells
     seed: int
@@ -68,7 +67,7 @@ class CellSearch:
 
     def _anneal(self, cut: Cut, budget: Budget) -> None:
         frame, start = self._framed(cut)
-        self.seed, aim = self.seed + 1, self.bound * (1 - MARGIN)
+        self.seed, aim = self.seed + 1, self.bound * (1 - self.margin)
         budget.monitor.rest = size_of(cut.design) - start.size, 0
         found = self.target.in_windows(frame, start, cut.care, budget, aim, self.seed)
         self._offer(stitched(cut, *found, self.timed.kit.library))
