@@ -8,6 +8,7 @@ import numpy as np
 
 from semsynth.backends.proof.cells.ternary import Value
 from semsynth.backends.proof.circuit import Circuit
+from semsynth.backends.yosys.module import Module
 from semsynth.backends.yosys.sources import NetlistSource
 from semsynth.base.bits import Words, all_rows, pack
 from semsynth.base.errors import LimitError
@@ -26,6 +27,7 @@ class ModuleSpec(Spec):
     origin: NetlistSource
     circuit: Circuit
     results: Sequence[Value]
+    word_level: Module | None = None  # its cells, if any of them is arithmetic or a shift
 
     @property
     def sources(self) -> Sequence[str]:

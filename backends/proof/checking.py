@@ -11,6 +11,7 @@ import numpy as np
 
 from semsynth.backends.module_spec import ModuleSpec
 from semsynth.backends.proof.cells.function import Logic, bit_names, read_logic
+from semsynth.backends.proof.cells.word_cells import ARITHMETIC, SHIFTS
 from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.counterexample import (
     causes_at,
@@ -64,6 +65,7 @@ def module_spec(logic: Logic, budget: TimeLimit) -> ModuleSpec:
     module, source = logic.module, logic.module.source
     inputs, outputs = tuple(bit_names(logic.inputs)), tuple(bit_names(logic.outputs))
     ports = [port for port in module.ports if port.nets and not source.has_only_bits]
+    has_words = not {cell["type"] for cell in module.cells}.isdisjoint(ARITHMETIC + SHIFTS)
     spec = ModuleSpec(
         inputs=inputs,
         outputs=outputs,
@@ -79,6 +81,7 @@ def module_spec(logic: Logic, budget: TimeLimit) -> ModuleSpec:
         parameters=module.parameters,
         circuit=logic.circuit,
         results=logic.synthesized,
+        word_level=module if has_words else None,
     )
     if logic.simulated != logic.synthesized:
         rails = [rail for value in logic.synthesized for rail in value]

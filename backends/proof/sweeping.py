@@ -12,26 +12,19 @@ import numpy as np
 
 from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.yosys import process as yosys
+from semsynth.backends.yosys.abc import abc_job
 from semsynth.base.errors import LimitError
 from semsynth.netlist import FALSE, TRUE
-
-# Yosys starts ABC only if there is a gate to map.
-_PRETEXT = b".model pretext\n.inputs a\n.outputs y\n.names a y\n0 1\n.end\n"
-_SCRIPT = "read_blif pretext.blif\nsimplemap\nabc -g AND -script ./sweep.abc"
-_COMMANDS = "&r miter.aig\n&st\n&fraig -x -C {conflicts}\n&w swept.aig\nstrash\nmap\n"
 
 
 def swept(
     circuit: Circuit, literals: Sequence[int], conflicts: int, seconds: float
 ) -> tuple[Circuit, list[int]] | None:
     """An equivalent circuit, with `conflicts` spent on each pair. None if ABC gave no answer."""
-    files = {
-        "pretext.blif": _PRETEXT,
-        "sweep.abc": _COMMANDS.format(conflicts=conflicts).encode(),
-        "miter.aig": _as_aiger(circuit, literals),
-    }
+    commands = "&r miter.aig", "&st", f"&fraig -x -C {conflicts}", "&w swept.aig"
+    job = abc_job(commands, {"miter.aig": _as_aiger(circuit, literals)})
     try:
-        with yosys.run(_SCRIPT, files, seconds) as folder:
+        with yosys.run(*job, seconds) as folder:
             result, copies = _from_aiger((folder / "swept.aig").read_bytes())
     except (OSError, LimitError, yosys.ScriptError):  # out of time or memory, or built without ABC
         return None

@@ -117,16 +117,19 @@ def run(
     should_stop: Callable[[], bool] = lambda: False,
     *,
     takes_spare: bool = True,
+    may_be_cut_short: bool = False,
 ) -> Iterator[Path]:
     """Run a script in a fresh folder that holds `files`, and give that folder.
 
     Raises `TimeoutError` after `seconds`, unless Yosys is being compiled, or on `should_stop`.
+    If it `may_be_cut_short`, the folder is then given as it is instead.
     Only a run that `takes_spare` uses the child that `warm_up` started.
     """
     with _lock:
         child = (_spares.pop(_spare_key(), None) if takes_spare else None) or _Child()
     try:
-        child.run(script, files, seconds, should_stop)
+        with contextlib.suppress(*[TimeoutError] * may_be_cut_short):
+            child.run(script, files, seconds, should_stop)
         yield child.folder
     except json.JSONDecodeError:
         raise _no_room("Yosys's answer was cut short") from None

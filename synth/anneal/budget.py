@@ -140,6 +140,12 @@ class Budget:
         self._show(0)
         return outcomes
 
+    def spend(self, work: float) -> bool:
+        """Charge for a step on one thread, while the others wait. False if nothing is left."""
+        self._meter.charged += work * self.lanes
+        self._show(0)
+        return self.left > 0
+
     def slices(self, work: float) -> Iterator[tuple[float, float]]:
         """For a task that has `work`: how much to do next, and the fraction that is done."""
         meter, step = self._meter, min(SLICE_WORK / 2, work / MIN_SLICES)

@@ -27,6 +27,7 @@ from semsynth.design.timing import Constraints, Times
 from semsynth.netlist import Netlist
 from semsynth.netlist.basis import Basis
 
+RULE=1
 FAR = 1 << 12  # levels, which stand for any number
 
 
@@ -110,16 +111,18 @@ class Cutter:
         due = timing.latest(self.design, self._ends)
         return {net: due[net] - ready[net] for net in self.design.gates}
 
-    def whole(self, patience: float = 0.5) -> Cut | None:
-        """Of the free gates, less those that are in time only by a fraction of a level.
+    def whole(self, patience: float = 0.5, *, is_safe: bool = True) -> Cut | None:
+        """Of the free gates. If it `is_safe`, less those that are in time only by a fraction of a
+        level: the annealer takes them to be late, and may then make them so.
 
         A path that is not yet among the longest may not join them: routing makes the slowest of
         many such paths slower than the slowest of a few.
         """
         ready = timing.earliest(self.design, self._arrivals, self.free)
         due = timing.latest(self.design, self._ends, self.free)
-        ends = {net: it - (ready[net] <= it - 1) for net, it in self._ends.items()}
-        return self.cut({net for net in self.free if ready[net] <= due[net]}, patience, ends=ends)
+        ends = {net: it - (ready[net] <= it - 1) * RULE for net, it in self._ends.items()}
+        nets = {net for net in self.free if ready[net] <= due[net] or not is_safe}
+        return self.cut(nets, patience, ends=ends)
 
     def nets_of(self, cells: Collection[str]) -> set[Net]:
         return {net for net, gate in self.design.gates.items() if gate.cell in cells}

@@ -11,8 +11,8 @@ from semsynth.backends.yosys.primitives import Register
 from semsynth.backends.yosys.synthesis import Synthesised, word_of
 from semsynth.backends.yosys.wiring import Wiring
 from semsynth.base.errors import InputError
-from semsynth.design.enumeration import enumerating, spelt
-from semsynth.design.logic import GateLogic, without_idle_inputs
+from semsynth.design.logic import GateLogic
+from semsynth.logic.enumeration import enumerating, spelt
 from semsynth.netlist import TRUE, Netlist
 from semsynth.netlist.basis import AIG
 
@@ -87,7 +87,7 @@ class _Transitions(GateLogic):
         ports = self._design.module["ports"]
         outputs = [self.is_active((ports[reset[0]]["bits"][0], reset[1])) if reset else TRUE]
         outputs += [self.literal(it.output) for it in word] + [*map(self._next, word)]
-        return without_idle_inputs(self.builder.finish(outputs))
+        return self.builder.finish(outputs)
 
     def _next(self, register: Register) -> int:
         mux, value = self.builder.mux, register.reset_value

@@ -8,11 +8,10 @@ from semsynth.backends.proof.designs.equivalence import Invariant
 from semsynth.backends.yosys.module import Net
 from semsynth.backends.yosys.primitives import Gate, Level
 from semsynth.backends.yosys.wiring import Wiring
-from semsynth.logic import formulas
+from semsynth.logic.formulas import function_of
 from semsynth.netlist import FALSE, TRUE, Builder, Netlist
 from semsynth.netlist.basis import XAIG, Basis
 from semsynth.netlist.hashing import hashed_luts
-from semsynth.netlist.truth import all_ones
 
 
 class GateLogic:
@@ -46,18 +45,6 @@ class GateLogic:
             self.builder.all_of(bit ^ 1 ^ code >> place & 1 for place, bit in enumerate(word))
             for code in sorted(invariant.codes)
         )
-
-
-def function_of(builder: Builder, table: int, pins: Sequence[int]) -> int:
-    formula = formulas.fastest(table & all_ones(len(pins)), (0,) * len(pins), builder.basis)
-    return formulas.build(formula, builder, pins)
-
-
-def without_idle_inputs(netlist: Netlist) -> Netlist:
-    is_read = np.isin(
-        np.arange(1, netlist.first_gate), np.append(netlist.fanins, netlist.outputs) >> 1
-    )
-    return netlist.fed_by(2 * np.cumsum(is_read, dtype=np.int32), int(is_read.sum()))
 
 
 def as_luts(

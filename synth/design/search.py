@@ -18,7 +18,6 @@ from semsynth.backends.yosys.wiring import Wiring
 from semsynth.design import timing
 from semsynth.design.census import size_of
 from semsynth.design.cutting import Cut, Cutter, free_domains
-from semsynth.design.datapath.rebuilding import with_new_multiplexers
 from semsynth.design.domains import Domain
 from semsynth.design.stitching import stitched
 from semsynth.design.structures import neighbourhood
@@ -27,6 +26,7 @@ from semsynth.design.timing import Constraints
 from semsynth.logic.sop_balancing import sop_balance
 from semsynth.netlist import Netlist
 from semsynth.options import Options
+from semsynth.targets.luts.datapath.rebuilding import with_new_multiplexers
 from semsynth.targets.luts.mapper import map_to_luts
 
 # Shares of the budget that is left.
@@ -79,7 +79,7 @@ class _Search:
     ) -> None:
         self.constraints, self._domain, self._invariants = constraints, domain, invariants
         self._options, self._target, self._monitor = options, options.make_target(), monitor
-        self._seed = options.seed
+        self._seed, self._is_wary = options.seed, False
         self._take(design)
 
     def run(self, budget: Budget) -> None:
@@ -93,6 +93,7 @@ class _Search:
         self._dissolve_chains(budget.part(TRIALS_SHARE))
         for share, patience in ROUNDS:
             self._dissolve_trees(budget)
+            self._rebuild_words(budget, SPARE_LEVELS * (share < 1))
             self._anneal(budget.part(share), patience)
 
     def _take(self, design: Wiring) -> None:
@@ -114,7 +115,7 @@ class _Search:
 
     def _optimised(self, cut: Cut, starts: Sequence[Netlist], budget: Budget) -> Netlist:
         self._seed += 1
-        self._charge(budget, CUT_WORK * len(self.design.gates))
+        budget.spend(CUT_WORK * len(self.design.gates))
         outside = size_of(cut.design) - sum(gate.kind == LUT for gate in cut.gates.values())
         self._monitor.rest = outside, self._depth
         best = optimise(
@@ -128,26 +129,24 @@ class _Search:
         )
         return self._target.move.hashed(best)
 
-    def _charge(self, budget: Budget, work: float) -> None:
-        """For a step that runs on one thread, while the others wait."""
-        budget.map(bool, [], work * budget.lanes)
-
     def _annealed(self, cutter: Cutter, budget: Budget, patience: float = 0.5) -> Wiring:
-        if not budget.left or not (cut := cutter.whole(patience)):
+        if not budget.left or not (cut := cutter.whole(patience, is_safe=self._is_wary)):
             return cutter.design
         pins, basis = self._options.lut_pins, self._target.basis
         start = cut.as_luts(pins) if pins else cut.as_gates(basis)
         return stitched(cut, self._optimised(cut, [start], budget), self._options.device)
 
     def _anneal(self, budget: Budget, patience: float = 0.5) -> None:
-        self._offer(self._annealed(self._cutter, budget, patience))
+        annealed = self._annealed(self._cutter, budget, patience)
+        self._offer(annealed)
+        self._is_wary |= self.design is not annealed
 
     def _mappings(self, cut: Cut, budget: Budget, max_size: float = math.inf) -> list[Netlist]:
         """The cut mapped afresh; and if that is late but not too large, in shallow form too."""
         gates, times = cut.as_gates(self._target.basis), (cut.required, cut.arrivals)
         mappings = [self._mapped(gates, cut)]
         if mappings[0].size <= max_size and mappings[0].negative_slack(*times):
-            self._charge(budget, BALANCING_WORK * gates.size)
+            budget.spend(BALANCING_WORK * gates.size)
             shallow = sop_balance(
                 gates,
                 0,
@@ -206,7 +205,7 @@ class _Search:
             cut = cutter.cut(cutter.free.union(*trees)) if trees and budget.left else None
             if not cut:
                 return
-            self._charge(budget, 3 * CUT_WORK * len(self.design.gates))
+            budget.spend(3 * CUT_WORK * len(self.design.gates))
             (mapping,) = self._mappings(cut, budget, max_size=0)
             design = stitched(cut, mapping, self._options.device)
             if not (late := self.constraints.met_by(self.design).late_pins(design)):
@@ -236,24 +235,19 @@ class _Search:
             if not (circuit := solver.known(cut)):
                 alike = sum(len(it) for it in tables if 0.8 < len(it) / len(cells) < 1.25)
                 share = budget.part(TABLES_SHARE * min(1, alike / len(design.gates)))
-                self._charge(budget, STARTS_WORK)
+                budget.spend(STARTS_WORK)
                 self._monitor.rest = size_of(self.design), self._depth
                 circuit = solver.solved(cut, share)
-            self._charge(budget, CUT_WORK * len(design.gates))
+            budget.spend(CUT_WORK * len(design.gates))
             if circuit.negative_slack(cut.required, cut.arrivals):
                 circuit = self._optimised(cut, [circuit], budget.part(RIVAL_SHARE / len(tables)))
             self._offer(stitched(cut, circuit, self._options.device))
 
     def _rebuild_words(self, budget: Budget, spare_levels: int) -> None:
-        def spend(work: float) -> bool:
-            self._charge(budget, work)
-            return share.left > 0
-
         pins, share = self._options.lut_pins, budget.part(WORDS_SHARE)
         if pins and budget.left and (cut := self._cutter.whole()):
-            luts = with_new_multiplexers(
-                replace(cut, required=cut.required + spare_levels), pins, spend
-            )
+            times = cut.required + spare_levels, cut.arrivals
+            luts = with_new_multiplexers(cut.as_luts(pins), cut.care, pins, share.spend, *times)
             if luts.negative_slack(cut.required, cut.arrivals):
                 luts = self._optimised(cut, [luts], budget.part(FIRST_SHARE))
             self._offer(stitched(cut, luts, self._options.device))
@@ -271,7 +265,7 @@ class _Search:
             if not (cut := cutter.cut(region, patience=1)):
                 continue
             size = sum(gate.kind == LUT for gate in cut.gates.values())
-            self._charge(budget, CUT_WORK * len(self.design.gates))
+            budget.spend(CUT_WORK * len(self.design.gates))
             starts = self._mappings(cut, budget, MAX_GROWTH * size)
             if starts[-1].size <= 2 * MAX_GROWTH * size and starts[0].size <= MAX_GROWTH * size:
                 best = self._optimised(cut, starts, budget.part(at_most=TRIAL_WORK * (size + 20)))

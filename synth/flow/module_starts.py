@@ -1,6 +1,6 @@
 """The starts of a module: its structure, Yosys's and ABC's circuits, and the tables in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from semsynth.anneal.care import Care
@@ -8,12 +8,15 @@ from semsynth.backends.module_spec import ModuleSpec
 from semsynth.base.stopping import abandoned_if
 from semsynth.flow.usual_rival import UsualRival
 from semsynth.hdl.rewritten import rewriting_run
+from semsynth.hdl.sharing import shared_starts
 from semsynth.hdl.structure import in_basis, structure
 from semsynth.hdl.usual import expected_seconds, usual_run
 from semsynth.methods.collapsed import collapsed_starts
 from semsynth.methods.inner_tables import rebuilt_from_tables
+from semsynth.methods.linear import linear_starts
 from semsynth.methods.starts import Starts, find_starts
-from semsynth.netlist import Netlist
+from semsynth.netlist import Builder, Netlist
+from semsynth.netlist.basis import XAIG
 from semsynth.netlist.simulate import errors
 from semsynth.options import Options
 
@@ -69,6 +72,8 @@ class ModuleStarts:
     def _rebuilt(self, own: Netlist, should_stop: Callable[[], bool]) -> list[Netlist]:
         spec, basis, starts = self._spec, self._options.basis, list[Netlist]()
         with abandoned_if(should_stop):
+            if own.size <= MAX_REBUILT_GATES:
+                starts += self._restructured()
             if not spec.is_wide:
                 seed, jobs = self._options.seed, self._options.threads
                 found = find_starts(
@@ -83,6 +88,15 @@ class ModuleStarts:
                     [replace(rebuilt, origin="inner tables")] if rebuilt.size < own.size else []
                 )
         return starts
+
+    def _restructured(self) -> Iterator[Netlist]:
+        module, basis = self._spec.word_level, self._options.basis
+        if module:
+            yield from (it.named("shared operators") for it in shared_starts(module, basis))
+        with_xors = in_basis(self._structure.forms[0], XAIG)
+        for start in linear_starts(with_xors, self._options.lut_pins or 2):
+            builder = Builder(start.num_inputs, basis=basis)
+            yield builder.finish(builder.include(start)).named("shared XORs")
 
     def _checked(self, netlists: list[Netlist]) -> list[Netlist]:
         return [*filter(self._is_right, netlists)]

@@ -1,11 +1,13 @@
 """A module's own structure as gates, and where its outputs matter."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from semsynth.backends.module_spec import ModuleSpec
+from semsynth.backends.proof.circuit import Circuit
 from semsynth.netlist import AND, FALSE, TRUE, XOR, Builder, Netlist
 from semsynth.netlist.basis import Basis
 from semsynth.spec import Cell
@@ -24,11 +26,7 @@ class Structure:
 
 
 def structure(spec: ModuleSpec) -> Structure:
-    builder = Builder(spec.num_inputs)
-    copies = [FALSE, *builder.inputs]
-    for fanins in spec.circuit.gates:
-        pins = [copies[literal >> 1] ^ literal & 1 for literal in fanins]
-        copies.append(builder.and_(*pins) if len(pins) == 2 else builder.all_of(pins))
+    builder, copies = _built(spec.circuit)
     certain, possible = (
         [copies[literal >> 1] ^ literal & 1 for literal in rail]
         for rail in zip(*spec.results, strict=True)
@@ -37,6 +35,21 @@ def structure(spec: ModuleSpec) -> Structure:
     if set(care) == {TRUE}:
         return Structure([builder.finish(certain)], None)
     return Structure([builder.finish(certain), builder.finish(possible)], builder.finish(care))
+
+
+def and_gates(circuit: Circuit, outputs: Iterable[int]) -> Netlist:
+    builder, copies = _built(circuit)
+    return builder.finish(copies[literal >> 1] ^ literal & 1 for literal in outputs)
+
+
+def _built(circuit: Circuit) -> tuple[Builder, list[int]]:
+    """With each node's literal."""
+    builder = Builder(len(circuit.inputs))
+    copies = [FALSE, *builder.inputs]
+    for fanins in circuit.gates:
+        pins = [copies[literal >> 1] ^ literal & 1 for literal in fanins]
+        copies.append(builder.and_(*pins) if len(pins) == 2 else builder.all_of(pins))
+    return builder, copies
 
 
 def in_basis(netlist: Netlist, basis: Basis) -> Netlist:

@@ -19,11 +19,18 @@ class NoCircuit(Exception):
 
 
 class Run:
-    """Starts at once. `collect` makes netlists of the files that Yosys leaves in its folder."""
+    """Starts at once. `collect` makes netlists of the files that Yosys leaves in its folder.
+
+    After any `seconds`, Yosys is stopped, and `collect` gets what is there.
+    """
 
     def __init__(
-        self, script: Callable[[], Script], collect: Callable[[Path], list[Netlist]]
+        self,
+        script: Callable[[], Script],
+        collect: Callable[[Path], list[Netlist]],
+        seconds: float | None = None,
     ) -> None:
+        self._seconds = seconds
         self._outcome, self._is_cancelled = Future[list[Netlist]](), threading.Event()
         threading.Thread(target=self._work, args=(script, collect), daemon=True).start()
 
@@ -45,7 +52,13 @@ class Run:
 
     def _work(self, script: Callable[[], Script], collect: Callable[[Path], list[Netlist]]) -> None:
         try:
-            with yosys.run(*script(), None, self._is_cancelled.is_set, takes_spare=False) as folder:
+            with yosys.run(
+                *script(),
+                self._seconds,
+                self._is_cancelled.is_set,
+                takes_spare=False,
+                may_be_cut_short=self._seconds is not None,
+            ) as folder:
                 self._outcome.set_result(collect(folder))
         except TimeoutError:
             self._outcome.set_exception(NoCircuit("Yosys had not finished when the search ended"))

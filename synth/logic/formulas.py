@@ -14,8 +14,10 @@ from typing import Any
 
 from semsynth.logic.cubes.algebra import WorkLimit, members
 from semsynth.logic.cubes.isop import isop
-from semsynth.netlist import FALSE, TRUE, Builder
+from semsynth.netlist import FALSE, TRUE, Builder, Netlist
 from semsynth.netlist.basis import Basis
+from semsynth.netlist.netlist import keeps_origin
+from semsynth.netlist.truth import all_ones
 
 CACHE_SIZE = 1 << 13  # formulas recur close together; more would only swell a long batch
 NEVER = -1  # the level of a constant
@@ -69,6 +71,22 @@ def build(formula: Formula, builder: Builder, signals: Sequence[int]) -> int:
         return signals[a >> 1] ^ a & 1
     gate = {AND: builder.and_, OR: builder.or_, XOR: builder.xor}[kind]
     return gate(build(a, builder, signals), build(b, builder, signals))
+
+
+def function_of(builder: Builder, table: int, pins: Sequence[int]) -> int:
+    formula = fastest(table & all_ones(len(pins)), (0,) * len(pins), builder.basis)
+    return build(formula, builder, pins)
+
+
+@keeps_origin
+def unmapped(luts: Netlist, basis: Basis) -> Netlist:
+    """Gates for each LUT."""
+    builder = Builder(luts.num_inputs, basis=basis)
+    copies = [FALSE, *builder.inputs]
+    for pins, table in zip(luts.fanins.tolist(), luts.tables.tolist(), strict=True):
+        operands = [copies[it >> 1] ^ it & 1 for it in pins if it != FALSE]
+        copies.append(function_of(builder, table, operands))
+    return builder.finish(copies[it >> 1] ^ it & 1 for it in luts.outputs.tolist())
 
 
 def delays(formula: Formula) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Builds gate netlists from literals, folding constants and sharing equal gates."""
 
 import heapq
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -67,12 +67,21 @@ class Builder:
     def parity_of(self, literals: Iterable[int]) -> int:
         return self._shallowest_tree(self.xor, literals, FALSE)
 
-    def include(self, netlist: Netlist, inputs: Sequence[int] | None = None) -> list[int]:
-        """Copy a gate netlist in, fed by `inputs` (default: ours), and return its outputs."""
+    def include(
+        self,
+        netlist: Netlist,
+        inputs: Sequence[int] | None = None,
+        known: Mapping[int, int] | None = None,
+    ) -> list[int]:
+        """Copy a gate netlist in, fed by `inputs` (default: ours), and return its outputs.
+
+        Those of its gates that are `known` become these literals.
+        """
         copies = [FALSE, *(self.inputs if inputs is None else inputs)]
         for (a, b), table in zip(netlist.fanins.tolist(), netlist.tables.tolist(), strict=True):
             gate = self.and_ if table == AND else self.xor
-            copies.append(gate(copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1))
+            copy = gate(copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1)
+            copies.append(known.get(len(copies), copy) if known else copy)
         return [copies[literal >> 1] ^ literal & 1 for literal in netlist.outputs.tolist()]
 
     def finish(self, outputs: Iterable[int]) -> Netlist:

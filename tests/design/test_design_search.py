@@ -13,13 +13,13 @@ from semsynth.backends.proof.limit import TimeLimit
 from semsynth.design import timing
 from semsynth.design.census import Census, size_of
 from semsynth.design.cutting import Cutter, free_domains
-from semsynth.design.datapath.rebuilding import with_new_multiplexers
-from semsynth.design.datapath.selection import Control, Data, selector
 from semsynth.design.invariants import find_invariants, may_recover
 from semsynth.design.pipeline import searched
 from semsynth.design.stitching import stitched
 from semsynth.design.tables import TableSolver, table_regions
 from semsynth.options import Options
+from semsynth.targets.luts.datapath.rebuilding import with_new_multiplexers
+from semsynth.targets.luts.datapath.selection import Control, Data, selector
 
 
 def cutter_of(design, levels):
@@ -82,7 +82,7 @@ def test_a_word_gets_new_multiplexers_if_there_is_time(levels):
         design, free_domains(design)[0], timing.Constraints({"clk": levels, "outputs": 9}, {})
     )
     cut = cutter.cut(cutter.free)
-    luts = with_new_multiplexers(cut, 4, lambda work: True)
+    luts = with_new_multiplexers(cut.as_luts(4), cut.care, 4, bool, cut.required, cut.arrivals)
     prove_equal(design, stitched(cut, luts, "ice40"), TimeLimit())
     assert luts.size <= (2 * 16 + 4 if levels > 3 else size_of(design))
     assert size_of(design) >= 3 * 16 and luts.depth <= max(levels, cut.as_luts(4).depth)

@@ -71,12 +71,12 @@ def read_logic(
         ports = list(module.ports)
         take_clocking(ports, controls, stages)
         inputs, outputs = (_side(ports, direction) for direction in ("input", "output"))
-        circuit = Circuit(len(_nets(inputs)))
+        circuit = Circuit(len(nets_on(ports, "input")))
 
         def reading(module: Module, is_simulated: bool) -> Reading:
             ports = list(module.ports)
             clocking = take_clocking(ports, controls, stages)
-            given, wanted = (_nets(_side(ports, direction)) for direction in ("input", "output"))
+            given, wanted = (nets_on(ports, direction) for direction in ("input", "output"))
             return evaluate(module, circuit, given, wanted, clocking, is_simulated=is_simulated)
 
         synthesized = simulated = reading(module, False)
@@ -125,5 +125,6 @@ def _side(ports: list[ModulePort], direction: str) -> list[ModulePort]:
     return [port for port in ports if port.direction == direction]
 
 
-def _nets(ports: Sequence[ModulePort]) -> list[Net]:
-    return [net for port in ports for net in reversed(port.nets)]
+def nets_on(ports: list[ModulePort], direction: str) -> list[Net]:
+    """In the order of a table's columns."""
+    return [net for port in _side(ports, direction) for net in reversed(port.nets)]

@@ -5,7 +5,7 @@ tables. So they get a small share of the budget, and then race the other starts.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -18,6 +18,7 @@ from semsynth.anneal.moves.lut_resubstitution import LUT_MOVE
 from semsynth.anneal.optimise import MAX_WHOLE_GATES, optimise
 from semsynth.base.bits import pack
 from semsynth.base.stopping import abandoned_if
+from semsynth.logic.formulas import unmapped
 from semsynth.logic.sop_balancing import sop_balance
 from semsynth.netlist import Netlist
 from semsynth.netlist.basis import XAIG
@@ -26,6 +27,7 @@ from semsynth.netlist.simulate import simulate
 from semsynth.spec import Table
 from semsynth.targets.depth import UNBOUNDED, DepthGoal
 from semsynth.targets.gates import DEFAULT_PASSES, Gates
+from semsynth.targets.luts.datapath.rebuilding import with_new_multiplexers
 from semsynth.targets.luts.decomposer import lut_starts
 from semsynth.targets.luts.lut_lists import list_starts
 from semsynth.targets.luts.mapper import map_to_luts, tidied
@@ -33,6 +35,7 @@ from semsynth.targets.luts.wide_muxes import with_wide_muxes
 from semsynth.targets.target import Target, affordable
 
 GATE_SHARE, LARGE_GATE_SHARE = 0.12, 0.45  # the second is for unlisted circuits in windows
+WORDS_SHARE = 0.1
 MAPPED_GATES = 15_000  # in all, or else only the smallest start
 RESTRUCTURING_WORK = 3e5  # for each gate
 RESTRUCTURING_SHARE = 0.08  # of the budget, but within these numbers of gates:
@@ -90,6 +93,8 @@ class Luts(Target):
                 starts += (it.named("decomposition into LUTs") for it in forms)
                 forms = list_starts(table, num_pins=self.num_pins)
                 starts += (it.named("decision lists of LUTs") for it in forms)
+        elif budget.left:
+            gate_starts += self._with_new_multiplexers(gate_starts, care, budget.part(WORDS_SHARE))
         aim = 0 if depth.is_default else depth.levels
         starts += self._mappings(gate_starts, aim, budget, insist=not depth.is_default)
         bound = _bound(depth, min(map(self.delay, starts)))
@@ -120,6 +125,16 @@ class Luts(Target):
     def _in_gates(self, levels: _Levels) -> _Levels:
         """As many levels of gates as those of LUTs usually cover."""
         return levels * (self.num_pins + 1) // 2
+
+    def _with_new_multiplexers(
+        self, gate_starts: Sequence[Netlist], care: Care, budget: Budget
+    ) -> Iterator[Netlist]:
+        """Those of the smallest starts that then take fewer LUTs."""
+        for start in affordable(sorted(gate_starts, key=self.area)[:2], MAX_RESTRUCTURED):
+            luts = with_new_multiplexers(start, care, self.num_pins, budget.spend)
+            gates = unmapped(luts, self.basis)
+            if self.mapped(gates, None).size < self.mapped(start, None).size:
+                yield gates
 
     def _mappings(
         self, gate_starts: Sequence[Netlist], aim: int | None, budget: Budget, *, insist: bool

@@ -64,13 +64,14 @@ def map_to_luts(
         np.minimum.at(cover.required, roots, depth)
         _trace_back(cover, first)
 
-    for prices in DEPTH_PASSES + FLOW_PASSES + (None,) * NUM_EXACT_PASSES:
+    for prices in DEPTH_PASSES * (max_depth is not None) + FLOW_PASSES + (None,) * NUM_EXACT_PASSES:
         if prices:
             _rank_cuts(cover, sources, expected_fanouts, *prices, ranks, signatures)
         else:
             _recover_area(cover, first, np.zeros(num_nodes, np.int32))
         settle()
-        expected_fanouts = ((expected_fanouts + 2 * cover.fanouts) / 3).clip(1.0)
+        if prices not in DEPTH_PASSES:  # their duplicates would make shared gates look private
+            expected_fanouts = ((expected_fanouts + 2 * cover.fanouts) / 3).clip(1.0)
         if netlist.size > QUICK_GATES and should_stop():
             break
     return _chosen_luts(netlist, cover, num_pins)

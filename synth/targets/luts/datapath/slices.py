@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from semsynth.backends.yosys.module import Net
-from semsynth.backends.yosys.primitives import Gate
+from semsynth.targets.luts.datapath.network import Gate, Net
 
 MIN_SLICES, MIN_LUTS = 4, 2
 POPULAR = 7  # slices that read a signal, if it may be a control
@@ -56,9 +55,7 @@ def _slices(gates: dict[Net, Gate], outputs: Collection[Net]) -> list[Slice]:
             members.setdefault(roots[net], []).append(gate)
     slices = []
     for root, own in members.items():
-        read = dict.fromkeys(
-            net for gate in own for net in gate.inputs if net in gates or isinstance(net, int)
-        )
+        read = dict.fromkeys(net for gate in own for net in gate.inputs)
         slices.append(Slice(own, [it for it in read if it not in gates or roots[it] != root]))
     return slices
 
@@ -69,7 +66,6 @@ def _controls(gates: Mapping[Net, Gate], slices: list[Slice]) -> list[Net]:
     least = max(MIN_SLICES, min(POPULAR, len(slices) // 4))
     common = {leaf for leaf, count in readers.items() if count >= least}
     sources = common | {net for it in common if it in gates for net in gates[it].inputs}
-    sources |= {"0", "1", "x"}
     return [
         it
         for it in readers

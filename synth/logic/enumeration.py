@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from semsynth.base.stopping import checkpoint
 from semsynth.netlist import TRUE, Netlist
 
@@ -49,7 +51,14 @@ def enumerating(netlist: Netlist) -> Iterator[Enumerator]:
     from pysat.solvers import Glucose4
 
     with Glucose4() as solver:
-        yield Enumerator(netlist, solver)
+        yield Enumerator(_without_idle_inputs(netlist), solver)
+
+
+def _without_idle_inputs(netlist: Netlist) -> Netlist:
+    """A solver would have to give each of them a value."""
+    read = np.append(netlist.fanins, netlist.outputs) >> 1
+    is_read = np.isin(np.arange(1, netlist.first_gate), read)
+    return netlist.fed_by(2 * np.cumsum(is_read, dtype=np.int32), int(is_read.sum()))
 
 
 def spelt(word: Sequence[int], code: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Gives each word of a cut new multiplexers, where that saves LUTs and makes no path too long."""
+"""Gives each word new multiplexers, where that saves LUTs and makes no path too long."""
 
 import math
 from collections import ChainMap, defaultdict
@@ -9,44 +9,69 @@ from itertools import count
 
 import numpy as np
 
-from semsynth.backends.yosys.module import Net
-from semsynth.backends.yosys.primitives import LUT, Gate
+from semsynth.anneal.care import Care
+from semsynth.anneal.problem import UNCONSTRAINED
 from semsynth.base.bits import Bits, all_rows, pack, unpack
-from semsynth.design.cutting import Cut
-from semsynth.design.datapath.selection import Control, Data, Lut, Node, any_of, selector
-from semsynth.design.datapath.slices import Slice, Word, words
-from semsynth.design.enumeration import enumerating
-from semsynth.design.logic import GateLogic, as_luts, without_idle_inputs
-from semsynth.netlist import TRUE, Netlist
+from semsynth.logic.enumeration import enumerating
+from semsynth.logic.formulas import unmapped
+from semsynth.netlist import TRUE, Builder, Netlist
 from semsynth.netlist.basis import AIG
+from semsynth.netlist.netlist import Times, keeps_origin
 from semsynth.netlist.simulate import simulate
 from semsynth.netlist.truth import all_ones
+from semsynth.targets.luts.datapath.network import Gate, Net, as_luts, gates_of
+from semsynth.targets.luts.datapath.selection import Control, Data, Lut, Node, any_of, selector
+from semsynth.targets.luts.datapath.slices import Slice, Word, words
 
 MAX_CASES, MAX_CONTROLS, MAX_DATA, MAX_ROWS = 4096, 40, 12, 1 << 21
 CONTROL_PRICE = 0.5  # for a LUT of new control logic, much of which annealing then removes
-CASE_WORK, ROW_WORK, WORD_WORK = 1.5e5, 30, 3e4  # the last for each gate of the cut
+CASE_WORK, ROW_WORK, WORD_WORK = 1.5e5, 30, 3e4  # the last for each gate of the circuit
 
 
-def with_new_multiplexers(cut: Cut, num_pins: int, spend: Callable[[float], bool]) -> Netlist:
-    """The cut as LUTs. `spend` is told of the work done, and says whether to go on."""
-    state = _Rebuilder(cut, num_pins)
-    for word in words(cut.gates, cut.outputs):
+@keeps_origin
+def with_new_multiplexers(
+    netlist: Netlist,
+    care: Care,
+    num_pins: int,
+    spend: Callable[[float], bool],
+    max_depth: Times = UNCONSTRAINED,
+    arrivals: Times = 0,
+) -> Netlist:
+    """LUTs, or gates, as LUTs. `spend` is told of the work done, and says whether to go on."""
+    gates = gates_of(netlist)
+    state = _Rebuilder(netlist, gates, care, num_pins, (max_depth, arrivals))
+    for word in words(gates, (netlist.outputs >> 1).tolist()):
         if not spend(state.rebuild(word)):
             break
     return state.luts
 
 
 class _Rebuilder:
-    def __init__(self, cut: Cut, num_pins: int) -> None:
-        self._cut, self._num_pins, self._serials = cut, num_pins, count()
-        self._take(cut.gates, cut.as_luts(num_pins))
+    def __init__(
+        self,
+        given: Netlist,
+        gates: dict[Net, Gate],
+        care: Care,
+        num_pins: int,
+        times: tuple[Times, Times],
+    ) -> None:
+        self._inputs, self._outputs = range(1, given.first_gate), given.outputs.tolist()
+        self._care, self._num_pins, self._times = care.circuit, num_pins, times
+        self._serials = count(given.first_gate + given.size)
+        self._take(gates, self._as_luts(gates, self._outputs))
+
+    def _as_luts(self, gates: dict[Net, Gate], outputs: list[int]) -> Netlist:
+        return as_luts(gates.values(), self._inputs, outputs, self._num_pins)
 
     def _take(self, gates: dict[Net, Gate], luts: Netlist) -> None:
-        cut, self._gates, self.luts = self._cut, gates, luts
-        self._ready = defaultdict(int, zip(cut.inputs, cut.arrivals.tolist(), strict=True))
-        self._due = defaultdict(
-            lambda: math.inf, zip(cut.outputs, cut.required.tolist(), strict=True)
+        self._gates, self.luts = gates, luts
+        required, arrivals = self._times
+        self._ready = defaultdict(
+            int, enumerate(np.full(len(self._inputs), arrivals).tolist(), self._inputs.start)
         )
+        self._due = defaultdict[Net, float](lambda: math.inf)
+        for output, time in zip(self._outputs, np.full_like(self._outputs, required), strict=True):
+            self._due[output >> 1] = min(self._due[output >> 1], int(time))
         for net, gate in gates.items():
             self._ready[net] = _level(gate, self._ready)
         for net, gate in reversed(gates.items()):
@@ -81,26 +106,27 @@ class _Rebuilder:
         )
 
     def _offer(self, gates: dict[Net, Gate]) -> None:
-        cut, order = self._cut, TopologicalSorter({net: it.inputs for net, it in gates.items()})
+        order = TopologicalSorter({net: it.inputs for net, it in gates.items()})
         try:
             gates = {net: gates[net] for net in order.static_order() if net in gates}
         except CycleError:  # a control depends on a bit of its own word
             return
-        luts = as_luts(gates, cut.inputs, cut.outputs, self._num_pins)
-        old, new = (it.negative_slack(cut.required, cut.arrivals) for it in (self.luts, luts))
+        luts = self._as_luts(gates, self._outputs)
+        old, new = (it.negative_slack(*self._times) for it in (self.luts, luts))
         if new <= old and luts.size < self.luts.size:
             self._take(gates, luts)
 
     def _cases(self, word: Word) -> Bits | None:
         """[control, case]: the values that the controls take where some bit of the word matters."""
-        cut, logic = self._cut, GateLogic(self._gates, self._cut.inputs, AIG)
+        builder = Builder(len(self._inputs), basis=AIG)
+        logic = self._as_luts(self._gates, [2 * net for net in word.controls])
+        controls = builder.include(unmapped(logic, AIG))
         read = {net for gate in self._gates.values() for net in gate.inputs}
         matters = TRUE
-        if cut.care.circuit and read.isdisjoint(it.root for it in word.slices):
-            cares = dict(zip(cut.outputs, logic.builder.include(cut.care.circuit), strict=True))
-            matters = logic.builder.any_of({cares.get(it.root, TRUE) for it in word.slices})
-        circuit = logic.builder.finish([matters, *map(logic.literal, word.controls)])
-        with enumerating(without_idle_inputs(circuit)) as solver:
+        if self._care and read.isdisjoint(roots := {it.root for it in word.slices}):
+            cares = zip(self._outputs, builder.include(self._care), strict=True)
+            matters = builder.any_of({care for output, care in cares if output >> 1 in roots})
+        with enumerating(builder.finish([matters, *controls])) as solver:
             codes = solver.codes(solver.outputs[1:], solver.outputs[:1], MAX_CASES)
         places = np.arange(len(word.controls))[:, None]
         return None if codes is None else np.array(sorted(codes), np.int64) >> places & 1 == 1
@@ -143,9 +169,7 @@ class _Planner:
             np.repeat(values, 1 << len(data), axis=1),
             np.tile(all_rows(len(data)), values.shape[1]),
         )
-        luts = as_luts(
-            {it.output: it for it in own.gates}, controls + data, [own.root], self._num_pins
-        )
+        luts = as_luts(own.gates, controls + data, [2 * own.root], self._num_pins)
         table = unpack(simulate(luts, pack(np.vstack(rows))), num_rows).reshape(
             -1, *[2] * len(data)
         )
@@ -177,17 +201,11 @@ class _Wirer:
         ready: MutableMapping[Net, int],
         serials: Iterator[int],
     ) -> None:
-        self._nets, self._columns = controls, [*map(_mask, cases)]
-        self._everywhere, self._num_pins, self._serials = (
-            (1 << cases.shape[1]) - 1,
-            num_pins,
-            serials,
-        )
+        self._nets, self._num_pins, self._serials = controls, num_pins, serials
+        self._columns, self._everywhere = [*map(_mask, cases)], (1 << cases.shape[1]) - 1
         self.gates, self.ready, self.price = dict[Net, Gate](), ChainMap({}, ready), 0.0
-        self._signals = dict(
-            zip(self._columns[::-1], controls[::-1], strict=True)
-        )  # by their cases
-        self._signals |= {0: "0", self._everywhere: "1"}
+        by_cases = dict(zip(self._columns[::-1], controls[::-1], strict=True))
+        self._signals = by_cases | {0: 0}
 
     def copy(self) -> "_Wirer":
         other = copy(self)
@@ -207,8 +225,8 @@ class _Wirer:
         return self._gate([self._built(it, data, price) for it in node.pins], node.table, price)
 
     def _gate(self, inputs: list[Net], table: int, price: float, net: Net | None = None) -> Net:
-        net = f"new {next(self._serials)}" if net is None else net
-        gate = self.gates[net] = Gate("", LUT, net, tuple(inputs), table, len(inputs) > 1)
+        net = next(self._serials) if net is None else net
+        gate = self.gates[net] = Gate(net, tuple(inputs), table)
         self.ready[net] = _level(gate, self.ready)
         self.price += price * gate.delay
         return net
@@ -258,7 +276,7 @@ class _Wirer:
 
 
 def _level(gate: Gate, ready: Mapping[Net, int]) -> int:
-    return max((ready[it] for it in gate.inputs), default=0) + int(gate.delay)
+    return max((ready[it] for it in gate.inputs), default=0) + gate.delay
 
 
 def _mask(bits: Bits) -> int:
