@@ -17,6 +17,9 @@ from semsynth.netlist import Netlist
 from semsynth.netlist.netlist import Times
 
 MAX_WHOLE_GATES = 1500  # a move's cost grows with the circuit, so windows are quicker above this
+# A miter on a window is quicker than one on the whole, so above this part of that size, an unlisted
+# circuit spends a share of its budget in windows first.
+MIN_WINDOWED, WINDOWS_SHARE = 0.35, 0.6
 TRIAL_SHARE, MAX_TRIALS = 0.05, 3  # of the budget, for each large start that may overtake the best
 MAX_TRIAL_RATIO = 1.5
 
@@ -46,7 +49,8 @@ def optimise(
     if not budget.left or not best.size:
         return best
     max_whole = MAX_WHOLE_GATES // move.settling_gates if move.is_local else best.size
-    if best.size > max_whole:
+    is_large = best.size > max_whole
+    if is_large or (move.is_local and not care.rows and best.size > MIN_WINDOWED * max_whole):
         windows = partial(
             anneal_windows,
             max_depth=max_depth,
@@ -61,7 +65,11 @@ def optimise(
         if len(close) > 1:
             tried = [windows(it, move, budget.part(TRIAL_SHARE)) for it in close[:MAX_TRIALS]]
             best = min(tried, key=rank)
-        starts = [best := windows(best, move, budget, until=max_whole)]
+        if is_large:
+            best = windows(best, move, budget, until=max_whole)
+        if best.size <= max_whole and not care.rows:
+            best = windows(best, move, budget.part(WINDOWS_SHARE))
+        starts = [best]
         if best.size > max_whole or not budget.left:
             return best
     starts = [start for start in starts if start.size <= MAX_SIZE_RATIO * max_whole]

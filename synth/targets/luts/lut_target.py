@@ -37,6 +37,7 @@ from semsynth.targets.target import Target, affordable
 GATE_SHARE, LARGE_GATE_SHARE = 0.12, 0.45  # the second is for unlisted circuits in windows
 WORDS_SHARE = 0.1
 MAPPED_GATES = 15_000  # in all, or else only the smallest start
+NUM_REMAPPED = 3
 RESTRUCTURING_WORK = 3e5  # for each gate
 RESTRUCTURING_SHARE = 0.08  # of the budget, but within these numbers of gates:
 MIN_RESTRUCTURED, MAX_RESTRUCTURED = 500, 3000
@@ -99,7 +100,11 @@ class Luts(Target):
         starts += self._mappings(gate_starts, aim, budget, insist=not depth.is_default)
         bound = _bound(depth, min(map(self.delay, starts)))
         if bound is not None and depth.is_default:
+            # So far all are mapped for depth, which costs LUTs.
+            few = affordable(sorted(gate_starts, key=self.area)[:NUM_REMAPPED], MAPPED_GATES)
+            starts += (self.mapped(it, None) for it in few)
             bound = self.default_bound(starts, bound, depth.usual, annealed, budget)
+            starts[:0] = (self.mapped(it, bound) for it in few)
         if budget.left:
             gate_bound, late = bound and self._in_gates(bound), self._in_gates(self.arrivals)
             is_large = not care.table and min(it.size for it in gate_starts) > MAX_WHOLE_GATES
