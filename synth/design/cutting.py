@@ -27,7 +27,6 @@ from semsynth.design.timing import Constraints, Times
 from semsynth.netlist import Netlist
 from semsynth.netlist.basis import Basis
 
-RULE=1
 FAR = 1 << 12  # levels, which stand for any number
 
 
@@ -120,7 +119,7 @@ class Cutter:
         """
         ready = timing.earliest(self.design, self._arrivals, self.free)
         due = timing.latest(self.design, self._ends, self.free)
-        ends = {net: it - (ready[net] <= it - 1) * RULE for net, it in self._ends.items()}
+        ends = {net: it - (ready[net] <= it - 1) for net, it in self._ends.items()}
         nets = {net for net in self.free if ready[net] <= due[net] or not is_safe}
         return self.cut(nets, patience, ends=ends)
 

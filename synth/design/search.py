@@ -93,7 +93,6 @@ class _Search:
         self._dissolve_chains(budget.part(TRIALS_SHARE))
         for share, patience in ROUNDS:
             self._dissolve_trees(budget)
-            self._rebuild_words(budget, SPARE_LEVELS * (share < 1))
             self._anneal(budget.part(share), patience)
 
     def _take(self, design: Wiring) -> None:
