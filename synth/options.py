@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from semsynth import methods, targets
+from semsynth.base.children import usable_cores
 from semsynth.base.errors import InputError, flag
 from semsynth.base.stopping import PROOF_SECONDS
 from semsynth.base.text import STANDARD_INPUT, STANDARD_INPUT_NAME
@@ -172,13 +173,7 @@ class Options:
 
     @property
     def threads(self) -> int:
-        if self.jobs:
-            return self.jobs
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
+        return self.jobs or usable_cores()
 
     def chosen(self) -> dict[str, object]:
         """The options that shape the circuit and are not at their defaults."""

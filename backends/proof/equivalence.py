@@ -28,7 +28,6 @@ Pairs = Sequence[tuple[int, int]]
 MAX_SIMULATED_INPUTS = 20
 # Thousands of cubes share no nodes with a circuit, and SAT is then slower than simulation.
 VALUES_PER_ROW, MAX_SIMULATED_TABLE_INPUTS = 4096, 30
-DIRECT_SECONDS, DIRECT_SECONDS_PER_GATE = 5.0, 1e-4  # before stepping stones are used
 
 
 def against_table(
@@ -108,10 +107,9 @@ def against_logic(
         slices = simulation.all_values(circuit, budget)
         return SIMULATION, simulation.where_any(circuit, faults, slices)
     miter = Miter(circuit, faults, budget)
-    seconds = min(DIRECT_SECONDS + DIRECT_SECONDS_PER_GATE * circuit.num_nodes, budget.left)
     shape = len(circuit.inputs), len(outputs)
     stones = [stone for stone in stones if (stone.num_inputs, len(stone.outputs)) == shape]
-    needs_stones = stones and not miter.is_settled_in_a_round(seconds)
+    needs_stones = stones and not miter.is_settled_soon()
     if needs_stones and holds_step_by_step(wanted, circuit, outputs, stones, budget):
         return YOSYS_SAT, None
     point = miter.counterexample()

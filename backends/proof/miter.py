@@ -28,34 +28,45 @@ SPLIT_SAT = "SAT, split by output and case, on the netlist that Yosys read back"
 # a second or two), and pairs to probe. Fewer conflicts are slower: each pair that stays apart
 # makes all those after it hard.
 ROUNDS = (1_000, 1 << 36, 32), (10_000, 1 << 39, 256), (100_000, 1 << 42, 2048)
+SOON_SECONDS, SOON_SECONDS_PER_GATE = 5.0, 1e-4
 QUICK_CONFLICTS, CONFLICTS_PER_CASE = 1_000, 20_000
 
 
 class Miter:
-    """`faults` are those still open, and `method` names the last step that was taken."""
+    """`faults` are those still open, and `method` names the last step that was taken.
+
+    It `is_slow` if a sweep has run out of time.
+    """
 
     def __init__(self, circuit: Circuit, faults: Iterable[int], budget: TimeLimit) -> None:
         self.method, self.budget = YOSYS_SAT, budget
         self._point: Point | None = None
-        self._rounds = list(ROUNDS)
+        self._rounds, self.is_slow = list(ROUNDS), False
         self._keep(circuit, faults)
 
     def counterexample(self) -> Point | None:
-        while self._rounds and not self.is_settled_in_a_round(self.budget.left / 2):
+        while self._rounds and not self._is_settled_in_a_round(self.budget.left / 2):
             pass
         if self._is_open:
             self._solve(CONFLICTS_PER_CASE, may_split=True)
         return self._point
 
-    def is_settled_in_a_round(self, seconds: float) -> bool:
+    def is_settled_soon(self) -> bool:
+        """By a round whose time grows with the circuit."""
+        seconds = SOON_SECONDS + SOON_SECONDS_PER_GATE * self.circuit.num_nodes
+        return self._is_settled_in_a_round(min(seconds, self.budget.left))
+
+    def _is_settled_in_a_round(self, seconds: float) -> bool:
         """`seconds` is the most that the sweep may take."""
         conflicts, work, num_pairs = self._rounds.pop(0)
         self.budget.report(0)
         if self._is_open:
             self._point = where_any(self.circuit, self.faults, random_values(self.circuit))
-        if self._is_open and (result := swept(self.circuit, self.faults, conflicts, seconds)):
-            self.method = YOSYS_SAT
-            self._keep(*result)
+        if self._is_open:
+            if result := swept(self.circuit, self.faults, conflicts, seconds):
+                self.method = YOSYS_SAT
+                self._keep(*result)
+            self.is_slow |= not result
         if self._is_open:
             self._solve(QUICK_CONFLICTS, may_split=False)
         if self._is_open:

@@ -7,8 +7,8 @@ one table in one window are equal. That merges the file into the model, gate by 
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from itertools import product
 from operator import and_
 
@@ -31,11 +31,16 @@ def add_model(model: Netlist, circuit: Circuit) -> tuple[list[int], list[Window]
     return outputs, list(dict.fromkeys(windows))
 
 
-def add_netlist(netlist: Netlist, circuit: Circuit) -> tuple[list[int], list[int]]:
-    """Build it in `circuit`. Returns the literal of each node, and of each output."""
-    copies = [FALSE, *circuit.inputs]
+def add_netlist(
+    netlist: Netlist, circuit: Circuit, add: Callable[[int, list[int]], int] | None = None
+) -> tuple[list[int], list[int]]:
+    """Build it in `circuit`. Returns the literal of each node, and of each output.
+
+    `add` may build each node instead, from its table and pins.
+    """
+    copies, add = [FALSE, *circuit.inputs], add or partial(looked_up, circuit)
     for fanins, table in zip(netlist.fanins.tolist(), netlist.tables.tolist(), strict=True):
-        copies.append(looked_up(circuit, table, [copies[pin >> 1] ^ pin & 1 for pin in fanins]))
+        copies.append(add(table, [copies[pin >> 1] ^ pin & 1 for pin in fanins]))
     return copies, [copies[literal >> 1] ^ literal & 1 for literal in netlist.outputs.tolist()]
 
 

@@ -35,8 +35,9 @@ class _Wiring(NamedTuple):
 
 @dataclass(frozen=True)
 class Window:
-    """A part of a circuit, whose nodes `leaves` are its inputs and `roots` its outputs."""
+    """The `gates` of a circuit, whose nodes `leaves` are their inputs and `roots` their outputs."""
 
+    gates: Ints
     leaves: Ints
     roots: Ints
     netlist: Netlist
@@ -54,7 +55,7 @@ class Window:
             return 2 * by_number[np.searchsorted(nodes[by_number], literals >> 1)] | literals & 1
 
         part = Netlist(len(leaves), renamed(fanins), tables, renamed(2 * roots))
-        return cls(leaves.astype(np.int32), roots, part)
+        return cls(gates, leaves.astype(np.int32), roots, part)
 
 
 class Partition:

@@ -7,7 +7,7 @@ A window that gains is cooled again.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from semsynth.base.bits import Bits, Ints
 from semsynth.base.block import as_blocks
 from semsynth.netlist import TRUE, Netlist
 from semsynth.netlist.joiner import Joiner
-from semsynth.netlist.netlist import Times
+from semsynth.netlist.netlist import Scope, Times
 from semsynth.netlist.simulate import simulate
 
 
@@ -66,7 +66,7 @@ def anneal_windows(
     further outputs of `care` say where each output matters. The result is no deeper than
     `max_depth`, or than `netlist` if that is deeper still. It stops early at the size `until`.
     """
-    rng, netlist = np.random.default_rng(seed), netlist if rows else netlist.as_stone()
+    rng = np.random.default_rng(seed)
     yields = dict.fromkeys(SCALES, math.inf)  # each scale's last gain for its work
     for passes in count():
         size, left = netlist.size, budget.left
@@ -86,14 +86,13 @@ def anneal_windows(
             partition, scale, rows, care, move, pass_seed, schedule, node_work, temperatures
         )
         windows = one_pass.annealed(budget, rng)
-        whole = joined(partition.netlist, windows)[0].after(netlist)
+        old = partition.netlist.after(netlist)
+        whole = joined(old, windows)[0].after(old if rows else old.as_stone(one_pass.scopes))
         netlist = move.hashed(whole)  # two windows may have built the same
-        if netlist.size < size and not rows:
-            netlist = netlist.as_stone()
         budget.monitor.report(netlist.size, netlist.depth)
         # Gains fade, so a scale that has waited soon looks best again. Without gains they rotate.
         yields[scale] = (size - netlist.size + 1 / (2 + passes)) / max(1, left - budget.left)
-    return netlist
+    return netlist if rows else netlist.as_stone()
 
 
 def hidden_outputs(care: Netlist | None) -> Bits | bool:
@@ -111,10 +110,12 @@ class Poser:
     care: Netlist | None
     move: Move
     seed: int
+    scopes: list[Scope] = field(default_factory=list, kw_only=True)  # of the windows posed so far
 
     def posed(self, run: range) -> tuple[Window, Problem]:
         whole = self.partition.netlist
         window, feed = self.partition.surrounded(run, self.scale.surroundings, self.scale.divisors)
+        self.scopes.append(Scope(run, feed.gates))
         if self.rows and self.rows.on.shape[1] <= MAX_LISTED_WORDS:
             inputs = simulate(replace(whole, outputs=2 * window.leaves).swept(), self.rows.inputs)
             on, care = (

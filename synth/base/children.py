@@ -60,3 +60,7 @@ def end(child: Child) -> None:
     hang_up(child)
     if child.stdout:
         child.stdout.close()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

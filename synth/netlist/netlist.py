@@ -5,10 +5,10 @@ follow, each after its fan-ins. A literal is 2 * node, plus 1 if inverted: 7 is 
 A gate's table has bit k set if it is 1 when its fan-ins spell k, fan-in 0 being the low bit.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from typing import Concatenate, ParamSpec, Self
+from typing import Concatenate, NamedTuple, ParamSpec, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,13 @@ Times = int | NDArray[np.int32]  # in levels and not negative: one for all ports
 _Rest = ParamSpec("_Rest")
 
 
+class Scope(NamedTuple):
+    """Nodes that were rebuilt together, and the gates before them that this relied on."""
+
+    window: range
+    feed: NDArray[np.int32]
+
+
 @dataclass(frozen=True, eq=False)
 class Netlist:
     """`fanins` is [gate, pin] of literals, `tables` is [gate], and `outputs` are literals.
@@ -31,7 +38,8 @@ class Netlist:
     mapped: its nodes are LUTs, whose unused pins come last and are FALSE. Once it is bound to a
     device, `kinds` says of each node whether it takes a LUT, or which tier of wide multiplexer.
     `origin` names the start that it descends from, for the summary. `stones` are earlier forms of
-    it, from that start on, by way of which a proof may go.
+    it, from that start on, by way of which a proof may go. A stone's `scopes` tell how the next one
+    was made of it.
     """
 
     num_inputs: int
@@ -41,6 +49,7 @@ class Netlist:
     kinds: NDArray[np.int32] | None = None
     origin: str = ""
     stones: tuple["Netlist", ...] = field(default=(), repr=False)
+    scopes: tuple[Scope, ...] = field(default=(), repr=False)
 
     def named(self, origin: str) -> Self:
         """With this origin, unless it has one."""
@@ -51,9 +60,9 @@ class Netlist:
         child = self.named(parent.origin)
         return child if self.stones or not parent.stones else replace(child, stones=parent.stones)
 
-    def as_stone(self) -> "Netlist":
+    def as_stone(self, scopes: Iterable[Scope] = ()) -> "Netlist":
         """With itself as its last stone."""
-        return replace(self, stones=(*self.stones, replace(self, stones=())))
+        return replace(self, stones=(*self.stones, replace(self, stones=(), scopes=tuple(scopes))))
 
     @property
     def size(self) -> int:

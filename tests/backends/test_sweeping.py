@@ -117,8 +117,8 @@ class Slow(miter.Miter):
         super().__init__(*arguments)
         self.passes = passes
 
-    def is_settled_in_a_round(self, seconds):
-        return self.passes.pop() if self.passes else super().is_settled_in_a_round(seconds)
+    def is_settled_soon(self):
+        return self.passes.pop() if self.passes else super().is_settled_soon()
 
 
 @settings(max_examples=100)

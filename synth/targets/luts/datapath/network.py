@@ -35,6 +35,16 @@ def gates_of(netlist: Netlist) -> dict[Net, Gate]:
     return gates
 
 
+def cone_of(gates: dict[Net, Gate], nets: Iterable[Net]) -> list[Gate]:
+    """The gates that these nets need, in order."""
+    needed, cone = set(nets), []
+    for net, gate in reversed(gates.items()):
+        if net in needed:
+            needed.update(gate.inputs)
+            cone.append(gate)
+    return cone[::-1]
+
+
 def as_luts(
     gates: Iterable[Gate], inputs: Sequence[Net], outputs: Iterable[int], num_pins: int
 ) -> Netlist:

@@ -4,6 +4,7 @@ import math
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from copy import copy
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
 
@@ -19,13 +20,13 @@ from semsynth.netlist.basis import AIG
 from semsynth.netlist.netlist import Times, keeps_origin
 from semsynth.netlist.simulate import simulate
 from semsynth.netlist.truth import all_ones
-from semsynth.targets.luts.datapath.network import Gate, Net, as_luts, gates_of
+from semsynth.targets.luts.datapath.network import Gate, Net, as_luts, cone_of, gates_of
 from semsynth.targets.luts.datapath.selection import Control, Data, Lut, Node, any_of, selector
 from semsynth.targets.luts.datapath.slices import Slice, Word, words
 
 MAX_CASES, MAX_CONTROLS, MAX_DATA, MAX_ROWS = 4096, 40, 12, 1 << 21
 CONTROL_PRICE = 0.5  # for a LUT of new control logic, much of which annealing then removes
-CASE_WORK, ROW_WORK, WORD_WORK = 1.5e5, 30, 3e4  # the last for each gate of the circuit
+CASE_WORK, ROW_WORK, OFFER_WORK = 1.5e5, 30, 1.5e4  # the last for each gate of the circuit
 
 
 @keeps_origin
@@ -65,6 +66,7 @@ class _Rebuilder:
 
     def _take(self, gates: dict[Net, Gate], luts: Netlist) -> None:
         self._gates, self.luts = gates, luts
+        self._read = {net for gate in gates.values() for net in gate.inputs}
         required, arrivals = self._times
         self._ready = defaultdict(
             int, enumerate(np.full(len(self._inputs), arrivals).tolist(), self._inputs.start)
@@ -99,11 +101,10 @@ class _Rebuilder:
                 trial.root(it.root, plan, data)
             if trial.price - wiring.price < sum(len(it.gates) for it, _ in in_time):
                 wiring = trial
+        work = CASE_WORK * cases.shape[1] + ROW_WORK * planner.num_rows
         if wiring.gates:
             self._offer({**self._gates, **wiring.gates})
-        return (
-            CASE_WORK * cases.shape[1] + ROW_WORK * planner.num_rows + WORD_WORK * len(self._gates)
-        )
+        return work + OFFER_WORK * len(self._gates) * bool(wiring.gates)
 
     def _offer(self, gates: dict[Net, Gate]) -> None:
         order = TopologicalSorter({net: it.inputs for net, it in gates.items()})
@@ -119,13 +120,15 @@ class _Rebuilder:
     def _cases(self, word: Word) -> Bits | None:
         """[control, case]: the values that the controls take where some bit of the word matters."""
         builder = Builder(len(self._inputs), basis=AIG)
-        logic = self._as_luts(self._gates, [2 * net for net in word.controls])
+        cone = cone_of(self._gates, word.controls)
+        logic = as_luts(cone, self._inputs, [2 * net for net in word.controls], self._num_pins)
         controls = builder.include(unmapped(logic, AIG))
-        read = {net for gate in self._gates.values() for net in gate.inputs}
         matters = TRUE
-        if self._care and read.isdisjoint(roots := {it.root for it in word.slices}):
-            cares = zip(self._outputs, builder.include(self._care), strict=True)
-            matters = builder.any_of({care for output, care in cares if output >> 1 in roots})
+        if self._care and self._read.isdisjoint(roots := [it.root for it in word.slices]):
+            cares = self._care.outputs[np.isin(np.right_shift(self._outputs, 1), roots)]
+            matters = builder.any_of(
+                builder.include(replace(self._care, outputs=np.unique(cares)).swept())
+            )
         with enumerating(builder.finish([matters, *controls])) as solver:
             codes = solver.codes(solver.outputs[1:], solver.outputs[:1], MAX_CASES)
         places = np.arange(len(word.controls))[:, None]
