@@ -1,5 +1,6 @@
 """Starts and ends child processes, which Ctrl-C must not reach: the parent decides what it ends."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
