@@ -35,9 +35,8 @@ class _Wiring(NamedTuple):
 
 @dataclass(frozen=True)
 class Window:
-    """The `gates` of a circuit, whose nodes `leaves` are their inputs and `roots` their outputs."""
+    """A part of a circuit, whose nodes `leaves` are its inputs and `roots` its outputs."""
 
-    gates: Ints
     leaves: Ints
     roots: Ints
     netlist: Netlist
@@ -55,7 +54,7 @@ class Window:
             return 2 * by_number[np.searchsorted(nodes[by_number], literals >> 1)] | literals & 1
 
         part = Netlist(len(leaves), renamed(fanins), tables, renamed(2 * roots))
-        return cls(gates, leaves.astype(np.int32), roots, part)
+        return cls(leaves.astype(np.int32), roots, part)
 
 
 class Partition:
@@ -93,15 +92,14 @@ class Partition:
         more_leaves = gates[:0] if more_leaves is None else more_leaves
         return Window.of(self.netlist, gates, gates[self._is_root[gates]], more_leaves)
 
-    def surrounded(self, run: range, max_gates: int, max_divisors: int) -> tuple[Window, Window]:
+    def surrounded(self, run: range, max_gates: int, max_divisors: int) -> tuple[Window, Ints]:
         """The window with more leaves to serve as divisors, and the gates that feed its leaves."""
         found = np.zeros(run.start + 1, np.int32)
         is_inner = np.zeros(run.start, np.bool_)
         num_leaves, count = _surround(self._wiring, run.start, run.stop, max_gates, found, is_inner)
         near = found[num_leaves:count][::-1]  # the last found are gates over the leaves
         window = self.window(run, near[(self._is_root & ~self.is_private)[near]][:max_divisors])
-        gates = np.flatnonzero(is_inner).astype(np.int32)
-        return window, Window.of(self.netlist, gates, window.leaves, window.leaves)
+        return window, np.flatnonzero(is_inner).astype(np.int32)
 
 
 def _reordered(netlist: Netlist, cuts: Ints, rng: np.random.Generator) -> Netlist:

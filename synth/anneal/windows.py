@@ -115,7 +115,7 @@ class Poser:
     def posed(self, run: range) -> tuple[Window, Problem]:
         whole = self.partition.netlist
         window, feed = self.partition.surrounded(run, self.scale.surroundings, self.scale.divisors)
-        self.scopes.append(Scope(run, feed.gates))
+        self.scopes.append(Scope(run, feed))
         if self.rows and self.rows.on.shape[1] <= MAX_LISTED_WORDS:
             inputs = simulate(replace(whole, outputs=2 * window.leaves).swept(), self.rows.inputs)
             on, care = (
@@ -125,7 +125,9 @@ class Poser:
             problem = Problem(Rows(*map(as_blocks, (inputs, on & care, ~on & care))), self.move)
         else:
             rng = np.random.default_rng([self.seed, run.start])
-            surroundings = self._surroundings(feed, window.roots)
+            surroundings = self._surroundings(
+                Window.of(whole, feed, window.leaves, window.leaves), window.roots
+            )
             problem = Problem.sampled(window.netlist, surroundings, self.move, rng)
         return window, problem
 

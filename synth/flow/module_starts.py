@@ -1,5 +1,7 @@
 """The starts of a module: its structure, Yosys's and ABC's circuits, and the tables in it."""
 
+import math
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -21,6 +23,8 @@ from semsynth.netlist.simulate import errors
 from semsynth.options import Options
 
 STARTS_SHARE = 0.3  # of --time, for which Yosys and ABC are expected to keep the search waiting
+USUAL_WAIT_SECONDS = 15  # the same without --time
+LEAST_SECONDS = 2  # for ABC, as far as the starts have that long
 MAX_REBUILT_GATES = 50_000
 MAX_COLLAPSED_GATES = 5000
 MAX_EXCESS = 3  # times the size of the module's structure; no larger start catches up
@@ -49,7 +53,7 @@ class ModuleStarts:
 
         def outcome(options: Options) -> list[Netlist]:
             """Of the usual flow, unless it would keep the search waiting too long."""
-            is_slow = seconds is not None and expected_seconds(self._spec, options) > seconds
+            is_slow = expected_seconds(self._spec, options) > (seconds or USUAL_WAIT_SECONDS)
             return usual_run(self._spec, options).wait(lambda: is_slow or should_stop())
 
         def elaborated() -> list[Netlist]:
@@ -58,12 +62,15 @@ class ModuleStarts:
                 return []
             return outcome(Options(time=options.time) if is_mapped else options)
 
+        def is_late() -> bool:
+            return should_stop() or time.monotonic() > deadline
+
+        deadline = time.monotonic() + (math.inf if seconds is None else max(seconds, LEAST_SECONDS))
         rewriting = rewriting_run(lambda: (elaborated() or forms)[0], options, seconds)
         starts = [in_basis(form, options.basis).named("the module as written") for form in forms]
         own = min(starts, key=options.basis.cost)
         starts += (it for it in self._rebuilt(own, should_stop) if it.size <= MAX_EXCESS * own.size)
-        starts += self._checked([it.named("ABC") for it in rewriting.wait(should_stop)])
-        rewriting.cancel()
+        starts += self._checked([it.named("ABC") for it in rewriting.cut_short(is_late)])
         starts += self._checked(elaborated() if is_mapped else [])
         usual = self._checked(outcome(options))
         self.usual = next(iter(usual), None)

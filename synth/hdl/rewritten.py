@@ -32,11 +32,11 @@ _FOR_FEWER_LUTS = "strash; dch -f; if -a -K {} -C 16; mfs2 -a -e -D 0 -L 1000 -W
 
 
 def rewriting_run(given: Callable[[], Netlist], options: Options, seconds: float | None) -> Run:
-    """Starts ABC on the gates once they are there, and stops it after `seconds`."""
+    """Starts ABC on the gates once they are there, for more rounds than may fit into `seconds`."""
     return Run(
         lambda: _script(aiger.and_gates(given()), options, seconds),
         partial(_collect, options),
-        seconds,
+        may_be_cut_short=True,
     )
 
 

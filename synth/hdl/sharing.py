@@ -141,12 +141,12 @@ class _Frame:
         groups = list[dict]()
         for number, use in sorted(uses.items(), key=lambda it: -len(it[1][0])):
             offers = [
-                (*use.beside(first), group)
+                (use.beside(first), group)
                 for group in groups
                 if type(first := next(iter(group.values()))) is type(use)
                 and all(self._excludes(number, it) for it in group)
             ]
-            gain, form, group = max(offers, key=lambda it: it[0], default=(0, use, {}))
+            (gain, form), group = max(offers, key=lambda it: it[0][0], default=((0, use), {}))
             if gain > 0:
                 group[number] = form
             else:

@@ -21,16 +21,17 @@ class NoCircuit(Exception):
 class Run:
     """Starts at once. `collect` makes netlists of the files that Yosys leaves in its folder.
 
-    After any `seconds`, Yosys is stopped, and `collect` gets what is there.
+    If it `may_be_cut_short`, `collect` gets whatever is there when it is cancelled.
     """
 
     def __init__(
         self,
         script: Callable[[], Script],
         collect: Callable[[Path], list[Netlist]],
-        seconds: float | None = None,
+        *,
+        may_be_cut_short: bool = False,
     ) -> None:
-        self._seconds = seconds
+        self._may_be_cut_short = may_be_cut_short
         self._outcome, self._is_cancelled = Future[list[Netlist]](), threading.Event()
         threading.Thread(target=self._work, args=(script, collect), daemon=True).start()
 
@@ -50,14 +51,20 @@ class Run:
     def cancel(self) -> None:
         self._is_cancelled.set()
 
+    def cut_short(self, should_stop: Callable[[], bool]) -> list[Netlist]:
+        """Its netlists, or else those that it has made by then."""
+        self.wait(should_stop)
+        self.cancel()
+        return self.wait(lambda: False)
+
     def _work(self, script: Callable[[], Script], collect: Callable[[Path], list[Netlist]]) -> None:
         try:
             with yosys.run(
                 *script(),
-                self._seconds,
+                None,
                 self._is_cancelled.is_set,
                 takes_spare=False,
-                may_be_cut_short=self._seconds is not None,
+                may_be_cut_short=self._may_be_cut_short,
             ) as folder:
                 self._outcome.set_result(collect(folder))
         except TimeoutError:

@@ -24,7 +24,7 @@ DECODING_WORK = 5e7  # words compared, for one start
 SPARE_LEVELS = 0, 4, math.inf  # of gates, by which a term may be deeper than the longest sum alone
 
 
-def linear_starts(netlist: Netlist, arity: int) -> Iterator[Netlist]:
+def linear_starts(netlist: Netlist, arity: int, work: float = DECODING_WORK) -> Iterator[Netlist]:
     """From shallow to small, if it has many XORs of inputs. A node will take `arity` terms."""
     vectors = _vectors(netlist)
     is_linear = np.isin(netlist.first_gate + np.arange(netlist.size), [*vectors])
@@ -38,7 +38,7 @@ def linear_starts(netlist: Netlist, arity: int) -> Iterator[Netlist]:
     for spare in SPARE_LEVELS:
         builder = Builder(netlist.num_inputs)
         depth = (math.log2(max(lengths)) + spare) / math.log2(arity)
-        built = _Network(builder, sums, arity, depth).finished()
+        built = _Network(builder, sums, arity, depth).finished(work)
         known = {it: literal ^ vectors[it] & 1 for it, literal in zip(roots, built, strict=True)}
         yield builder.finish(builder.include(netlist, known=known))
 
@@ -69,10 +69,10 @@ class _Network:
         self._wanted = _packed(np.array([*alike], np.bool_).T)
         self._random = random_state(0)
 
-    def finished(self) -> list[int]:
+    def finished(self, work: float) -> list[int]:
         """The literal of each sum."""
         waiting, literals = [*range(len(self._wanted))], dict[int, int]()
-        work = DECODING_WORK / len(waiting)
+        work /= len(waiting)
         terms = np.zeros((len(waiting), len(self._basis) + 1), np.int32)
         counts = np.full(len(waiting), terms.shape[1] + 1, np.int32)
         while waiting:
@@ -82,9 +82,8 @@ class _Network:
             _decode(*state, terms, counts, steps, self._random)
             best = int(counts.argmin())
             literals[waiting.pop(best)] = self._built(terms[best, : counts[best]].tolist())
-            self._wanted, terms, counts = (
-                np.delete(it, best, 0) for it in (self._wanted, terms, counts)
-            )
+            left = np.arange(len(counts)) != best
+            self._wanted, terms, counts = self._wanted[left], terms[left], counts[left]
         return [literal for _, literal in sorted(literals.items())]
 
     def _built(self, places: list[int]) -> int:
@@ -99,7 +98,8 @@ class _Network:
 
     def _sum(self, signals: list[int]) -> list[tuple[int, list[int]]]:
         """A shallow tree, as each new signal with its operands. The last is the whole sum."""
-        waiting, steps = sorted((self._levels[it], it) for it in signals), [(signals[0], [])]
+        waiting = sorted((self._levels[it], it) for it in signals)
+        steps = [(signals[0], list[int]())]
         while len(waiting) > 1:
             count = 2 + (len(waiting) - 2) % (self._arity - 1)
             levels, operands = zip(*(heapq.heappop(waiting) for _ in range(count)), strict=True)

@@ -1,7 +1,7 @@
 """Wide circuits are proven by sweeping, and one wrong input value among 2**64 is still found."""
 
 import random
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import pytest
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import netlists
 
 import semsynth
-from semsynth.backends.proof import equivalence, merging, miter
+from semsynth.backends.proof import equivalence, merging, miter, stones
 from semsynth.backends.proof.cells.function import read_logic
 from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.equivalence import TimeLimit, against_logic, against_table
@@ -20,6 +20,7 @@ from semsynth.backends.proof.stones import holds_step_by_step
 from semsynth.backends.proof.sweeping import swept
 from semsynth.backends.yosys.sources import load
 from semsynth.netlist import FALSE, TRUE, Builder
+from semsynth.netlist.netlist import Scope
 from semsynth.netlist.truth import all_ones, pin_tables
 from semsynth.spec import Cell, Spec
 from semsynth.spec.spec import bus
@@ -48,11 +49,11 @@ def product(width, spelling, planted=None):
     return b.finish(total)
 
 
-def verdict(reference, result, stones=()):
+def verdict(reference, result, hints=()):
     circuit = Circuit(reference.num_inputs)
     wanted = [(on ^ 1, on) for on in add_netlist(reference, circuit)[1]]
     outputs = [(it, it) for it in add_netlist(result, circuit)[1]]
-    method, point = against_logic(wanted, circuit, outputs, TimeLimit(90), stones)
+    method, point = against_logic(wanted, circuit, outputs, TimeLimit(90), hints)
     return method if point is None else sum(bit << at for at, bit in enumerate(point.tolist()))
 
 
@@ -91,11 +92,13 @@ def test_faults_with_few_inputs_are_simulated(planted, monkeypatch):
     assert verdict(*pair) == (ROW % 2**12 << 4 if planted else miter.SIMULATION)
 
 
+@pytest.mark.parametrize("num_sweeps", [0, 2])
 @pytest.mark.parametrize(
     ("in_first", "in_second", "in_result"),
     [(None, None, None), (9, 9, None), (None, 9, None), (None, None, 9), (None, 9, 9), (9, 9, 9)],
 )
-def test_stepping_stones_are_only_hints(in_first, in_second, in_result, monkeypatch):
+def test_stepping_stones_are_only_hints(in_first, in_second, in_result, num_sweeps, monkeypatch):
+    monkeypatch.setattr(stones, "MAX_SLOW_SWEEPS", num_sweeps)
     answers = []
 
     def watched(*arguments):
@@ -104,8 +107,8 @@ def test_stepping_stones_are_only_hints(in_first, in_second, in_result, monkeypa
 
     monkeypatch.setattr(equivalence, "holds_step_by_step", watched)
     monkeypatch.setattr(equivalence, "Miter", partial(Slow, passes=[False]))
-    stones = [product(11, 0), product(12, 0, in_first), product(12, 1, in_second)]
-    found = verdict(product(12, 0), product(12, 1, in_result), stones)  # the first does not fit
+    hints = [product(11, 0), product(12, 0, in_first), product(12, 1, in_second)]
+    found = verdict(product(12, 0), product(12, 1, in_result), hints)  # the first does not fit
     assert answers == [not (in_first or in_second or in_result)]
     assert found == ROW % 2**24 if in_result else isinstance(found, str)
 
@@ -131,7 +134,7 @@ def test_merging_keeps_the_function_even_where_simulation_misleads(old, new, is_
         if is_blind:
             patch.setattr(merging, "NUM_ROWS", 3)
             patch.setattr(merging, "_ALL_ROWS", 7)
-        merged = merging.add_merged(new, circuit, twins, TimeLimit())
+        merged = merging.add_merged(new, merging.Older(circuit, twins), TimeLimit())
     plain = add_netlist(new, circuit)[1]
     values = circuit.simulate(*rows)
     assert [values[it] for it in merged] == [values[it] for it in plain]
@@ -141,7 +144,24 @@ def test_merging_alone_proves_a_multiplier_in_another_spelling():
     circuit = Circuit(48)
     twins, outputs = add_netlist(product(24, 0), circuit)
     luts = map_to_luts(product(24, 1), 6, None)
-    assert merging.add_merged(luts, circuit, twins, TimeLimit()) == outputs
+    assert merging.add_merged(luts, merging.Older(circuit, twins), TimeLimit()) == outputs
+
+
+def test_a_scope_shows_twins_equal_whose_reason_is_out_of_reach():
+    builder = Builder(10)
+    *bits, last = builder.inputs
+    forward, backward = (reduce(builder.xor, it) for it in (bits, bits[::-1]))
+    old, new = (
+        builder.finish([builder.xor(it, last), forward, backward]) for it in (forward, backward)
+    )
+    end = old.first_gate + old.size
+    blind = merging.Effort(99, [(0, 4)], 0)
+    scope = Scope(range(end - 1, end), np.arange(old.first_gate, end - 1))
+    for scopes in [], [scope]:
+        circuit = Circuit(10)
+        twins, outputs = add_netlist(old, circuit)
+        merged = merging.add_merged(new, merging.Older(circuit, twins, scopes), TimeLimit(), blind)
+        assert (merged == outputs) == bool(scopes)
 
 
 @given(st.integers(0, 6), st.integers(0, 2**64 - 1))
@@ -157,7 +177,10 @@ def test_a_parity_lut_takes_three_gates_a_pin():
     assert len(circuit.gates) == 15
 
 
-def test_an_annealed_module_is_proven_by_its_stones(tmp_path, monkeypatch):
+@pytest.mark.parametrize("num_sweeps", [0, 2])
+def test_an_annealed_module_is_proven_by_its_stones(tmp_path, monkeypatch, num_sweeps):
+    monkeypatch.setattr(stones, "MAX_SLOW_SWEEPS", num_sweeps)
+    monkeypatch.setattr(stones, "MIN_WORKERS_GATES", 1)
     path = tmp_path / "m.v"
     ports = "input [15:0] a, input [4:0] b, output [20:0] y"
     path.write_text(f"module m ({ports}); assign y = a * b; endmodule")

@@ -1,11 +1,9 @@
 """Each way of shrinking a design gains where it should, and keeps the design equal."""
 
-import numpy as np
 import pytest
 from design_support import of_text
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import seeds
 
 from semsynth.anneal.budget import Budget, Monitor
 from semsynth.backends.proof.designs.equivalence import prove_equal
@@ -19,7 +17,6 @@ from semsynth.design.stitching import stitched
 from semsynth.design.tables import TableSolver, table_regions
 from semsynth.options import Options
 from semsynth.targets.luts.datapath.rebuilding import with_new_multiplexers
-from semsynth.targets.luts.datapath.selection import Control, Data, selector
 
 
 def cutter_of(design, levels):
@@ -31,40 +28,6 @@ def shrunk(text, device="ice40", reset=None, effort=0.05):
     result = searched(of_text(text, device), options, reset, Monitor(), {})
     result.prepare(".json")
     return result
-
-
-def value(node, case, data):
-    if isinstance(node, Data):
-        return data[node.place]
-    if isinstance(node, Control):
-        return node.ones >> case & 1
-    return node.table >> sum(value(it, case, data) << k for k, it in enumerate(node.pins)) & 1
-
-
-def luts_in(node, num_pins):
-    pins = getattr(node, "pins", ())
-    assert len(pins) <= num_pins
-    return (len(pins) > 1) + sum(luts_in(it, num_pins) for it in pins)
-
-
-@given(seeds, st.integers(2, 6), st.sampled_from([4, 6]))
-def test_a_selector_has_each_case_s_function(seed, num_data, num_pins):
-    rng, columns = np.random.default_rng(seed), np.indices([2] * num_data, np.bool_)
-    operations = np.logical_or, np.logical_or, np.logical_or, np.logical_xor, np.logical_and
-    sums = (columns[rng.random(num_data) < 0.3] for _ in range(rng.integers(1, 7)))
-    functions = np.array([operations[rng.integers(5)].reduce(it) for it in sums])
-    cases = [1 << it for it in range(len(functions))]
-    if node := selector(functions, cases, range(num_data), num_pins):
-        luts_in(node, num_pins)
-        for (case, *data), wanted in np.ndenumerate(functions):
-            assert value(node, case, data) == wanted
-
-
-@pytest.mark.parametrize(("num_data", "num_luts"), [(2, 1), (4, 2), (6, 3), (8, 4)])
-def test_a_lut4_chooses_between_two_inputs(num_data, num_luts):
-    functions = np.indices([2] * num_data, np.bool_)
-    node = selector(functions, [1 << it for it in range(num_data)], range(num_data), 4)
-    assert luts_in(node, 4) == num_luts
 
 
 CHOICE = """
@@ -138,6 +101,26 @@ def test_codes_are_free_only_after_a_named_reset_and_recovery_stays():
     assert not may_recover(of_text(MACHINE.format(default="")).reference, found.registers)
     plain, reset = shrunk(RECOVERING), shrunk(RECOVERING, reset="rst")
     assert reset.size < plain.size and plain.given.recoded and reset.given.recoded
+
+
+@pytest.mark.parametrize("default", ["", "default: state <= 1;"])
+def test_yosys_s_codes_are_taken_if_ours_lose_and_no_recovery_is_lost(default):
+    text = MACHINE.format(default=default)
+    given, result = of_text(text, "ice40"), shrunk(text, effort=0)
+    assert size_of(given.mapped) > size_of(given.usual)
+    assert result.given is (given if default else given.recoded)
+    assert result.is_behind == bool(default)
+
+
+@pytest.mark.parametrize("is_timed", [False, True])
+def test_an_endless_search_ends_with_its_time_or_on_request(is_timed):
+    monitor = Monitor()
+    if not is_timed:
+        monitor.report = lambda *_: len(monitor.stage_seconds) and monitor.stop.set()
+    options = Options(device="ice40", **({"time": 0.2} if is_timed else {"effort": 1e6}))
+    result = searched(of_text(CHOICE), options, None, monitor, {})
+    result.prepare(".json")
+    assert result.proven and result.size <= result.usual.size and result.interrupted != is_timed
 
 
 KEPT = """

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -166,3 +167,11 @@ def test_a_synthesized_component_has_the_signature_of_the_original(tmp_path):
     simulator.add_testbench(bench)
     simulator.run()
     assert seen == [-5]
+
+
+def test_abc_s_rounds_so_far_count_when_it_is_cut_short(project, monkeypatch):
+    given = structure(semsynth.read("examples/alu.v", param="WIDTH=12")).forms[0]
+    monkeypatch.setattr(tempfile, "tempdir", str(Path.cwd()))
+    run = rewriting_run(lambda: given, Options(target="lut4"), 4000)
+    swept, luts = run.cut_short(lambda: any(Path().glob("semsynth-*/2.done")))
+    assert luts.is_mapped and luts.size < swept.size / 2

@@ -119,3 +119,12 @@ def test_hidden_roms_take_only_their_leaves(name, outputs, luts):
     *_, start = lut_starts(table, num_pins=device.num_pins)
     wide = with_wide_muxes(start, table, len(device.muxes), None)
     assert is_right(wide, table) and wide.num_counted <= luts
+
+
+@pytest.mark.parametrize("max_depth", [None, 5])
+def test_a_rotator_takes_a_lut_for_each_multiplexer(max_depth):
+    builder = Builder(37)
+    word = builder.inputs[5:]
+    for stage, bit in enumerate(builder.inputs[:5]):
+        word = [builder.mux(bit, word[at - (1 << stage)], word[at]) for at in range(32)]
+    assert map_to_luts(builder.finish(word), 4, max_depth).size == 5 * 32

@@ -48,6 +48,11 @@ def map_to_luts(
     arrivals: Times = 0,
 ) -> Netlist:
     """Few LUTs within `max_depth` levels, or within the fewest found if that is out of reach."""
+    if max_depth is not None and np.any(max_depth) and netlist.size <= QUICK_GATES:
+        # The passes for depth would tie it to their levels, even where it needs no help.
+        free = map_to_luts(netlist, num_pins, None)
+        if not free.negative_slack(max_depth, arrivals):
+            return free
     first, num_nodes = netlist.first_gate, netlist.first_gate + netlist.size
     sources, roots = np.ascontiguousarray(netlist.fanins >> 1), netlist.outputs >> 1
     cover = _trivial_cover(netlist, num_pins)
