@@ -62,21 +62,19 @@ def learning() -> str:
 def tabular() -> str:
     def line(name: str, sets: list[Runs]) -> list[object]:
         ours, theirs = (fmean(values(sets, flow, "test")) for flow in ("ours", "boosting"))
-        luts = [sets[0][flow]["luts"] if len(sets) == 1 else "" for flow in ("ours", "ensemble")]
-        ratio, seconds = (
-            ratios(sets, "ours", "ensemble", "luts"),
-            values(sets, "ours", "cpu_seconds"),
-        )
-        gap = f"{100 * (ours - theirs):+.1f}"
-        return [
+        cells: list[object] = [
             name,
             f"{ours:.1%}",
             f"{theirs:.1%}",
-            gap,
-            *luts,
-            mean(ratio),
-            round(fmean(seconds)),
+            f"{100 * (ours - theirs):+.1f}",
         ]
+        cells += [round(fmean(values(sets, "ours", "luts")))]
+        for peer in "ensemble", "validated":
+            cells += (
+                round(fmean(values(sets, peer, "luts"))),
+                mean(ratios(sets, "ours", peer, "luts")),
+            )
+        return [*cells, round(fmean(values(sets, "ours", "cpu_seconds")))]
 
     sets = by_table(stored("tabular"))
     lines = [line(f"**{name}**", group) for name, group in grouped(sets, "group").items()]
@@ -85,7 +83,7 @@ def tabular() -> str:
         for it in sets
     ]
     header = ["set", "our test accuracy", "boosting's", "points ahead", "our LUT4s"]
-    header += "the ensemble's", "ratio", "our CPU seconds"
+    header += "picked on test rows", "ratio", "validated", "ratio", "our CPU seconds"
     return table(header, lines, all_rows(sets))
 
 
