@@ -62,12 +62,8 @@ def shrink(
 
 
 def read_design(source: NetlistSource, options: Options, monitor: Monitor) -> Synthesised:
-    chosen = [
-        flag(name)
-        for name, it in options.chosen().items()
-        if it is not None
-        and name not in f"{_APPLICABLE} {_FOR_CELLS * bool(options.liberty)}".split()
-    ]
+    allowed = _APPLICABLE.split() + (_FOR_CELLS.split() if options.liberty else [])
+    chosen = [flag(k) for k, it in options.chosen().items() if it is not None and k not in allowed]
     for option in chosen + [f"--target {options.target}"] * (options.target in GATE_TABLES):
         raise InputError(f"{option} does not apply to a whole design; leave it out", source.label)
     with monitor.timed("synthesising"):

@@ -1,6 +1,5 @@
 """Shrinks a design's cells of logic, while the whole design is timed."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -87,5 +86,5 @@ class CellSearch:
         self.timed = min(self.timed, replace(self.timed, design=design), key=self._rank)
 
     def _rank(self, timed: TimedDesign) -> tuple[float, float]:
-        delay = timed.analysis(self.offsets).delay if self.bound < math.inf else 0
-        return max(self.bound, delay), timed.kit.area_of(timed.kit.instances(timed.design))
+        lateness = max(0, timed.analysis(self.offsets).delay - self.bound)
+        return round(lateness, 6), timed.kit.area_of(timed.kit.instances(timed.design))

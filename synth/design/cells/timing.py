@@ -12,6 +12,7 @@ import numpy as np
 
 from semsynth.backends.yosys.module import Net, port_of
 from semsynth.backends.yosys.wiring import Pin, Wiring
+from semsynth.base.bits import Ints
 from semsynth.design.cells.kit import Kit
 from semsynth.design.timing import PORTS, clock_names
 from semsynth.netlist import Netlist
@@ -48,11 +49,9 @@ class TimedDesign:
             pins = cell["connections"]
             keys = ((cell["type"], pin) for pin, it in pins.items() if it == [net])
             for kind in (self.kit.kinds[it] for it in keys if it in self.kit.kinds):
-                found[net] = (
-                    kind,
-                    [(pins.get(it) or ["x"])[0] for it in self.kit.cells[kind].inputs],
-                )
-        stages = dict.fromkeys(self.part, 1)
+                inputs = [(pins.get(it) or ["x"])[0] for it in self.kit.cells[kind].inputs]
+                found[net] = kind, inputs
+        stages = dict.fromkeys(self.part, 1)  # and 2 for what follows the part
         for net, gate in design.gates.items():
             stages.setdefault(net, 2 * any(stages.get(it) for it in gate.inputs))
         return {net: found[net] for net in sorted(found, key=stages.__getitem__)}
@@ -67,7 +66,7 @@ class TimedDesign:
         return self.nodes.get(net, self.nodes["x"])
 
     @cached_property
-    def kinds(self) -> np.ndarray:
+    def kinds(self) -> Ints:
         return np.array([kind for kind, _ in self._gates.values()], np.int32)
 
     @cached_property
