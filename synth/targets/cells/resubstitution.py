@@ -57,7 +57,7 @@ def cell_move(
     return Move(
         scratch,
         Netlist.swept,
-        melting_point=0.55 if max_delay == math.inf else 0.75,
+        melting_point=0.75,
         settling_gates=3,
         kernel=_anneal_cells,
         is_local=max_delay == math.inf,
