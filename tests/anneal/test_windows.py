@@ -19,7 +19,7 @@ from semsynth.spec import Spec
 
 
 def use_small_windows(patch, num_gates):
-    patch.setattr(windows, "SCALES", [windows._Scale(num_gates, 2 * num_gates, num_gates)])
+    patch.setattr(windows, "SCALES", [windows.Scale(num_gates, 2 * num_gates, num_gates)])
     patch.setattr(windows, "SETUP_WORK", 1e5)
 
 
