@@ -9,7 +9,7 @@ import random
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import islice, product
+from itertools import islice
 from operator import and_
 from typing import NamedTuple
 
@@ -67,6 +67,7 @@ class _Merger:
         self._simulate_new_gates()
         self._num_old, self._num_misses = circuit.num_nodes, 0
         self._shared = set[int]()  # the old nodes that the netlist has too
+        self._equals = dict[int, int]()  # old nodes, and old literals that stand in for them
         self._twins = defaultdict[int, list[int]](list)
         for node in sorted({*self._nodes} - {0}):
             literal = 2 * node | self._values[node] & 1
@@ -76,11 +77,10 @@ class _Merger:
         self._budget.report(0)
         literal = looked_up(self._circuit, table, pins)
         self._simulate_new_gates()
-        if literal >> 1 >= self._num_old:
-            sign = self._value(literal) & 1
-            twins = self._twins.get(hash(self._value(literal ^ sign)), [])
-            if len(twins) <= self._effort.max_twins:
-                literal = self._proven_twin(literal ^ sign, twins) ^ sign
+        sign = self._value(literal) & 1
+        twins = self._twins.get(hash(self._value(literal ^ sign)), [])
+        if len(twins) <= self._effort.max_twins:
+            literal = self._proven_twin(literal ^ sign, twins) ^ sign
         if literal >> 1 < self._num_old:
             self._shared.add(literal >> 1)
         return literal
@@ -95,37 +95,48 @@ class _Merger:
             self._values.append(reduce(and_, map(self._value, fanins)))
 
     def _proven_twin(self, literal: int, twins: list[int]) -> int:
-        """The literal itself, if none is proven equal."""
-        for twin in self._tries(literal, twins):
-            if self._solver.can_differ(literal, twin, CONFLICTS) is False:
-                return twin
-        self._num_misses += bool(twins)
-        return literal
+        """The literal itself, if none is proven equal. Any of them may be the one that is read."""
+        is_old = literal >> 1 < self._num_old
+        equal = [literal] * is_old
+        for twin in (it for it in twins if it != literal):
+            tries = self._tries(literal, twin, is_needed=not equal)
+            if any(self._solver.can_differ(literal, twin, CONFLICTS) is False for _ in tries):
+                equal.append(twin)
+        for other in equal[1:]:
+            self._equals[other >> 1] = equal[0] ^ other & 1
+            self._shared.add(other >> 1)
+        self._num_misses += bool(twins and not equal)
+        return equal[0] if equal else literal
 
-    def _tries(self, literal: int, twins: list[int]) -> Iterator[int]:
-        """Twins, each after the solver has been told more about it."""
+    def _tries(self, literal: int, twin: int, *, is_needed: bool) -> Iterator[None]:
+        """Each tells the solver more about the pair."""
         _, (nearest, *further), max_misses = self._effort
-        scopes = [self._scopes.get(twin >> 1) for twin in twins]
-        is_in_scope = any(it and it is self._last_scope for it in scopes)
-        if len(self._solver.gates) > MAX_TOLD and scopes and not is_in_scope:
+        scope, pair = self._scopes.get(twin >> 1), [literal >> 1, twin >> 1]
+        if len(self._solver.gates) > MAX_TOLD and not (scope and scope is self._last_scope):
             self._solver, self._last_scope = NearSolver(), None
-        for twin in twins:
-            self._tell([literal >> 1, twin >> 1], *nearest)
-            yield twin
-        for twin, scope in zip(twins, scopes, strict=True):
-            if scope and scope is not self._last_scope:
-                self._tell_scope(scope)
-                yield twin
-        is_hopeless = self._num_misses >= max_misses or (self._scopes and self._effort is QUICK)
-        for reach, twin in product([] if is_hopeless else further, twins):
-            self._tell([literal >> 1, twin >> 1], *reach)
-            yield twin
+        self._tell(pair, *nearest)
+        yield
+        if scope:
+            self._tell_scope(scope)
+            self._tell(pair[:1], 0, MAX_TOLD)
+            yield
+        for reach in further if is_needed and self._num_misses < max_misses else ():
+            self._tell(pair, *reach)
+            yield
+
+    def _tell_gate(self, node: int) -> None:
+        self._solver.add_gate(node, self._fanins[node])
+        for pin in self._fanins[node] if self._equals else ():
+            if pin >> 1 in self._equals:
+                self._solver.add_equality(pin & ~1, self._equals[pin >> 1])
 
     def _tell_scope(self, scope: Scope) -> None:
+        if scope is self._last_scope:
+            return
         waiting = [self._nodes[node] for node in (*scope.window, *scope.feed.tolist())]
         seen, self._last_scope = set(self._nodes), scope
         while waiting:
-            self._solver.add_gate(node := waiting.pop(), self._fanins[node])
+            self._tell_gate(node := waiting.pop())
             waiting += (inner := {pin >> 1 for pin in self._fanins[node]} - seen)
             seen |= inner
 
@@ -137,7 +148,7 @@ class _Merger:
                 return
             max_shared -= not own
             node = (own or shared).popleft()
-            self._solver.add_gate(node, self._fanins[node])
+            self._tell_gate(node)
             for pin in self._fanins[node]:
                 if pin >> 1 not in seen:
                     seen.add(pin >> 1)

@@ -57,6 +57,10 @@ class NearSolver:
             for clause in _and_clauses(self._variable(2 * node), [*map(self._variable, fanins)]):
                 self._minisat.add_clause(clause)
 
+    def add_equality(self, a: int, b: int) -> None:
+        for clause in _and_clauses(self._variable(a), [self._variable(b)]):
+            self._minisat.add_clause(clause)
+
     def can_differ(self, a: int, b: int, conflicts: int) -> bool | None:
         """None if that takes more than `conflicts`."""
         for case in (a, b ^ 1), (a ^ 1, b):

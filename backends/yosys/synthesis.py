@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from semsynth.backends.yosys.module import Mismatch, Net, Unreadable, nets_of
 from semsynth.backends.yosys.sources import NetlistSource
 from semsynth.backends.yosys.wiring import DECLARED, INITIALISED, SIGNED, Json, Wiring, is_defined
 
+UNNAMED = "unnamed"  # with a number, for a box that drives no named signal
+_WORDS_DONE = "# Words are optimised, and nothing is mapped yet."
 LOGGED = "tee -o n0/flow.log"
 _DUMP = """
 delete t:$scopeinfo; chtype -map semsynth_buffer $_TBUF_
@@ -42,9 +45,11 @@ EOT
 """
 
 
-def _device_flow(command: str, instead: str, first: str = "") -> Flow:
-    steps = f"{first}{LOGGED} {command} -run :map_luts", f"{command} -run map_luts:check"
-    return Flow(command.split()[0], *steps, instead)
+def _device_flow(command: str, instead: str, first: str = "", rams: str = "map_ram") -> Flow:
+    before = (
+        f"{first}{LOGGED} {command} -run :{rams}\n{_WORDS_DONE}\n{command} -run {rams}:map_luts"
+    )
+    return Flow(command.split()[0], before, f"{command} -run map_luts:check", instead)
 
 
 # Pads and clock buffers are left to the design that holds this one.
@@ -56,6 +61,7 @@ DEVICE_FLOWS = {
         "opt_expr -mux_undef -noclkinv; xilinx_srl -fixed -minlen 3\n"
         "techmap -map +/xilinx/cells_map.v",
         _HIDE_BUFFERS,
+        "map_memory",
     ),
     # Its last step would give the LUTs names, which only the user's own instances may have.
     "gowin": _device_flow("synth_gowin -noiopads", "")._replace(
@@ -69,6 +75,7 @@ GATE_MAPPINGS = {
 }
 _TO_GATES = f"""
 hierarchy -check; flatten; tribuf -logic; deminout; {LOGGED} synth -run coarse:fine
+{_WORDS_DONE}
 opt -fast -full; memory_map -rom-only; opt -full; techmap; opt -fast
 """
 _MARK = f"""
@@ -105,6 +112,7 @@ class Synthesised:
     initialised: frozenset[str] = frozenset()  # flip-flops to which the source gives a value
     recoded: "Synthesised | None" = None
     machines: Sequence[Sequence[str]] = ()
+    shared: Wiring | None = None  # another mapping, in which shifts share a unit; not proven
 
     @property
     def usual(self) -> Wiring:
@@ -174,11 +182,22 @@ def _through(flow: Flow, source: NetlistSource, maps: bool) -> Synthesised:
     return replace(own, recoded=recoded, machines=[it for it in machines if it])
 
 
+def mapped_after(
+    steps: str, source: NetlistSource, flow: Flow, should_stop: Callable[[], bool]
+) -> Wiring:
+    """What the flow gives if these steps change its words. State machines keep their codes."""
+    before = flow.before.replace(_WORDS_DONE, steps)
+    script = _MARK + _KEEP_CODES, before, flow.mapping + flow.dump.format("mapped")
+    source = readback.with_top(source, None, has_boxes=True)
+    mapped = _run(source, "\n".join(script), should_stop).designs["mapped"]
+    return renamed(mapped, _box_names(mapped))
+
+
 def _named(flow: Flow, outcome: _Outcome) -> Synthesised:
     reference = outcome.designs["reference"]
     mapped, names = outcome.designs.get("mapped", reference), _box_names(reference)
     initialised = frozenset(names.get(it, it) for it in _initialised(reference))
-    reference, mapped = _renamed(reference, names), _renamed(mapped, _box_names(mapped) | names)
+    reference, mapped = renamed(reference, names), renamed(mapped, _box_names(mapped) | names)
     trusted = f"Yosys's {flow.name} up to the mapping of {flow.nodes}"
     others = [it.boxes.keys() - it.registers.keys() for it in (reference, mapped)]
     if others[0] != others[1] or mapped.registers.keys() - reference.registers.keys():
@@ -190,14 +209,16 @@ class _Crash(Unreadable):
     pass
 
 
-def _run(source: NetlistSource, steps: str) -> _Outcome:
+def _run(
+    source: NetlistSource, steps: str, should_stop: Callable[[], bool] = lambda: False
+) -> _Outcome:
     files = dict[str, bytes]()
     script = readback.elaborating(source, "n0", files, has_boxes=True)
     script += readback.LIST_PARAMETERS.format(folder="n0"), "tee -q -o n0/modules.txt ls", steps
     if any(verilog_text.has_stubs(text) for _, text in source.verilog()) or not [*source.verilog()]:
         script.append("write_verilog -noattr n0/instances.v")
     try:
-        with yosys.run("\n".join(script), files, None) as results:
+        with yosys.run("\n".join(script), files, None, should_stop) as results:
             readback.require_one_top(folder := results / "n0", source)
             log, listing = (
                 it.read_text(errors="replace") if it.exists() else ""
@@ -297,15 +318,12 @@ def _visible(wiring: Wiring) -> dict[Net, Net]:
 
 def _box_names(wiring: Wiring) -> dict[str, str]:
     """Names for the boxes that Yosys has only numbered, from the signals that they drive."""
-    visible, taken, names = (
-        _visible(wiring),
-        {*wiring.cells, *wiring.module["netnames"]},
-        dict[str, str](),
-    )
+    visible, taken = _visible(wiring), {*wiring.cells, *wiring.module["netnames"]}
+    names, unnamed = dict[str, str](), (f"{UNNAMED}{it}" for it in count())
     for old in (it for it in wiring.boxes if it.startswith("$")):
         nets = (visible.get(net, net) for net in nets_of(wiring.cells[old], "output"))
         signal = next((wiring.names[net][0] for net in nets if net in wiring.names), None)
-        name = (signal or f"unnamed{len(names)}") + ("_reg" if old in wiring.registers else "_cell")
+        name = (signal or next(unnamed)) + ("_reg" if old in wiring.registers else "_cell")
         while name in taken:
             name += "_"
         taken.add(names.setdefault(old, name))
@@ -322,7 +340,7 @@ def _initialised(wiring: Wiring) -> list[str]:
     ]
 
 
-def _renamed(wiring: Wiring, names: Mapping[str, str]) -> Wiring:
+def renamed(wiring: Wiring, names: Mapping[str, str]) -> Wiring:
     cells = {names.get(name, name): cell for name, cell in wiring.cells.items()}
     # A generic flip-flop is written as a variable, by whose name it must be found again.
     wires = {

@@ -38,7 +38,7 @@ def named_reset(text: str | None, design: Wiring) -> Reset | None:
 
 
 def find_invariants(given: Synthesised, reset: Reset | None) -> Iterator[Invariant]:
-    design, logic = given.reference, _Transitions(given.reference)
+    design, logic = given.reference, Transitions(given.reference)
     spared = given.initialised.union(design.boxes.keys() - design.registers.keys())
     for _, group in groupby(sorted(design.registers, key=word_of), word_of):
         names = tuple(group)
@@ -70,13 +70,13 @@ def may_recover(design: Wiring, names: Sequence[str]) -> bool:
     """Whether a state machine has a code that it always leaves, as a `default` may make it do."""
     if len(names) > MAX_LISTED_BITS:
         return True
-    with enumerating(_Transitions(design).of([design.registers[it] for it in names])) as solver:
+    with enumerating(Transitions(design).of([design.registers[it] for it in names])) as solver:
         return len(
             solver.codes(solver.outputs[-len(names) :], [], 1 << len(names)) or ()
         ) < 1 << len(names)
 
 
-class _Transitions(GateLogic):
+class Transitions(GateLogic):
     def __init__(self, design: Wiring) -> None:
         gates = {net: gate for net, gate in design.gates.items() if gate.table is not None}
         super().__init__(gates, [*dict.fromkeys(pin.net for pin in design.sources)], AIG)

@@ -7,8 +7,8 @@ from typing import Any
 
 from semsynth.anneal.budget import Budget, Monitor
 from semsynth.backends.proof.designs.equivalence import Invariant
-from semsynth.backends.yosys.sources import NetlistSource
-from semsynth.backends.yosys.synthesis import Synthesised, synthesised
+from semsynth.backends.yosys.sources import JSON, NetlistSource
+from semsynth.backends.yosys.synthesis import Synthesised, flow_for, synthesised
 from semsynth.base.errors import InputError, LimitError, flag
 from semsynth.base.files import StrPath
 from semsynth.base.stopping import abandoned_if
@@ -19,6 +19,7 @@ from semsynth.design.detection import design_source
 from semsynth.design.disputes import refuse_disputes
 from semsynth.design.elaboratables import source_of
 from semsynth.design.result import ShrunkDesign
+from semsynth.design.sharing import sharing
 from semsynth.flow.synthesis import keyword_options
 from semsynth.hdl.reading import MODULE_OPTIONS
 from semsynth.options import Options, command_line
@@ -27,6 +28,7 @@ from semsynth.targets.cells.gate_libraries import GATE_TABLES
 # The work of --effort 1, for each LUT or for as many gates. A large design gets less for each.
 WORK_PER_LUT, GATES_PER_LUT = 4e7, 3
 LEAST_WORK, USUAL_WORK, WORK_PER_LARGE_LUT = 6e9, 5e10, 2e7
+UNBOUNDED = 1000  # levels
 INVARIANTS_SHARE = 0.1  # of --time
 RECODED_SHARE = 0.25  # of the budget again, for a second search
 _APPLICABLE = "target xor_cost device effort time max_depth seed chains name"
@@ -69,8 +71,12 @@ def read_design(source: NetlistSource, options: Options, monitor: Monitor) -> Sy
     with monitor.timed("synthesising"):
         if options.liberty:
             given = Kit.of(options).synthesised(source)
-        else:
+        elif not options.effort or all(it.endswith(JSON) for it in source.netlists):
             given = synthesised(source, options.device, options.target)
+        else:
+            with sharing(source, flow_for(options.device, options.target)) as shared:
+                given = synthesised(source, options.device, options.target)
+                given = replace(given, shared=shared())
     refuse_disputes(source, given.elaborated)
     return given
 
@@ -116,6 +122,7 @@ def searched(
 def _searched(
     given: Synthesised, options: Options, reset: str | None, monitor: Monitor, share: float
 ) -> ShrunkDesign:
+    from semsynth.design.first_mapping import first_mapping
     from semsynth.design.invariants import find_invariants, named_reset
     from semsynth.design.search import shrunk
 
@@ -137,7 +144,12 @@ def _searched(
 
         return shrunk_cells(given, options, invariants, budget)
     constraints = timing.Constraints.like(given.mapped, timing.depths(given.usual))
-    design = shrunk(given.mapped, constraints, invariants, options, budget)
+    if options.max_depth not in ("default", "min"):
+        levels = UNBOUNDED if options.depth.levels is None else options.depth.levels
+        constraints = timing.Constraints.like(
+            given.mapped, dict.fromkeys(constraints.bounds, levels)
+        )
+    design = shrunk(first_mapping(given, constraints), constraints, invariants, options, budget)
     return ShrunkDesign(
         given, options, design, invariants, monitor.stop.is_set(), monitor.stage_seconds
     )

@@ -41,7 +41,6 @@ CUT_WORK = 3e4  # for each gate of the design
 BALANCING_WORK, BALANCING_PASSES = 2e5, 4  # for each gate of a cut, in each pass
 NEIGHBOURING_LEVELS = 3
 MAX_RETREATS, RETREAT = 6, 0.4  # each fixes that share of the trees on late paths again
-UNBOUNDED = 1000  # levels
 
 
 def shrunk(
@@ -51,9 +50,6 @@ def shrunk(
     options: Options,
     budget: Budget,
 ) -> Wiring:
-    if options.max_depth not in ("default", "min"):
-        levels = UNBOUNDED if options.depth.levels is None else options.depth.levels
-        constraints = Constraints.like(design, dict.fromkeys(constraints.bounds, levels))
     domains = free_domains(design) if budget.left else []
     sizes = (
         [1 + len(Cutter(design, it, constraints).free) for it in domains] if domains[1:] else [1]

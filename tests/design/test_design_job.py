@@ -158,3 +158,26 @@ def test_check_finds_a_generic_memory_again(project):
     )
     assert "1 RAM" in command("fifo.v --effort 0.01 -o small.v")
     assert "small.v implements fifo.v" in command("check fifo.v small.v")
+
+
+SHIFTING = """
+module shifting (input clk, input [1:0] op, input [7:0] at, input [3:0] by, output [15:0] y);
+    reg [15:0] words [0:255], result;
+    reg [7:0] last;
+    assign y = words[last];
+    always @* case (op)
+        0: result = y << by;
+        1: result = y >> by;
+        2: result = $signed(y) >>> by;
+        3: result = {at, last};
+    endcase
+    always @(posedge clk) {last, words[last]} <= {at, result};
+endmodule
+"""
+
+
+def test_shifts_that_are_never_needed_at_once_share_a_shifter(project):
+    Path("shifting.v").write_text(SHIFTING)
+    result = semsynth.shrink("shifting.v", device="ice40", effort=1e-6, max_depth="none")
+    assert any(name.startswith("unnamed") for name in result.design.registers)
+    assert result.proven and result.size <= 0.9 * result.usual.size
