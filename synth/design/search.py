@@ -21,7 +21,7 @@ from semsynth.design.cutting import Cut, Cutter, free_domains
 from semsynth.design.domains import Domain
 from semsynth.design.stitching import stitched
 from semsynth.design.structures import neighbourhood
-from semsynth.design.tables import TableSolver, table_regions
+from semsynth.design.tables import TableSolver, on_device, table_regions
 from semsynth.design.timing import Constraints
 from semsynth.logic.sop_balancing import sop_balance
 from semsynth.netlist import Netlist
@@ -31,8 +31,8 @@ from semsynth.targets.luts.mapper import map_to_luts
 
 # Shares of the budget that is left.
 FIRST_SHARE, TRIALS_SHARE, RIVAL_SHARE = 0.12, 0.3, 0.06
-WORDS_SHARE, TABLES_SHARE = 0.2, 0.6
-STARTS_WORK = 1e8  # for a table
+WORDS_SHARE, TABLES_SHARE = 0.2, 0.5
+STARTS_WORK = 5e8  # for a table
 SPARE_LEVELS = 3  # by which new multiplexers may be late, until they are annealed
 MAX_GROWTH = 1.3  # when a chain is first mapped as logic; annealing does not win back more
 ROUNDS = (0.3, 0.3), (0.5, 0.7), (1, 0.5)  # a share, and the patience of its cut
@@ -76,11 +76,12 @@ class _Search:
         self.constraints, self._domain, self._invariants = constraints, domain, invariants
         self._options, self._target, self._monitor = options, options.make_target(), monitor
         self._seed, self._is_wary = options.seed, False
+        self._in_tables = set[str]()  # cells
         self._take(design)
 
     def run(self, budget: Budget) -> None:
         self._quicken(budget)
-        self._solve_tables(budget)
+        self._solve_tables(budget.part(TABLES_SHARE))
         self._dissolve_trees(budget)
         self._rebuild_words(budget, 0)
         self._anneal(budget.part(FIRST_SHARE))
@@ -194,7 +195,8 @@ class _Search:
 
     def _dissolve_trees(self, budget: Budget) -> None:
         """Map without the wide multiplexers, apart from those that late paths turn out to need."""
-        cutter, trees = self._cutter, self._structures(MUX)
+        cutter, solved = self._cutter, self._cutter.nets_of(self._in_tables)
+        trees = [*filter(solved.isdisjoint, self._structures(MUX))]
         trees.sort(key=lambda tree: min(map(cutter.slack.__getitem__, tree)))
         for _ in range(MAX_RETREATS):
             cut = cutter.cut(cutter.free.union(*trees)) if trees and budget.left else None
@@ -225,18 +227,22 @@ class _Search:
         tables = [{design.gates[net].cell for net in region} for region in regions]
         for cells in tables:
             cut = self._cutter.cut(self._cutter.nets_of(cells), patience=1, is_exact=True)
-            if not (cut and budget.left):
+            if not cut or budget.is_over():
                 return
             if not (circuit := solver.known(cut)):
+                if not budget.left:
+                    continue
                 alike = sum(len(it) for it in tables if 0.8 < len(it) / len(cells) < 1.25)
-                share = budget.part(TABLES_SHARE * min(1, alike / len(design.gates)))
+                share = budget.part(min(1, alike / len(design.gates)))
                 budget.spend(STARTS_WORK)
                 self._monitor.rest = size_of(self.design), self._depth
                 circuit = solver.solved(cut, share)
             budget.spend(CUT_WORK * len(design.gates))
             if circuit.negative_slack(cut.required, cut.arrivals):
                 circuit = self._optimised(cut, [circuit], budget.part(RIVAL_SHARE / len(tables)))
-            self._offer(stitched(cut, circuit, self._options.device))
+            for form in on_device(circuit, cut, self._target, self._options.device):
+                self._offer(stitched(cut, form, self._options.device))
+            self._in_tables |= cells | (self.design.cells.keys() - cut.design.cells.keys())
 
     def _rebuild_words(self, budget: Budget, spare_levels: int) -> None:
         pins, share = self._options.lut_pins, budget.part(WORDS_SHARE)

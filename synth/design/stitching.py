@@ -15,7 +15,7 @@ from semsynth.targets.luts.mapper import tidied
 
 def stitched(cut: Cut, netlist: Netlist, device: str | None) -> Wiring:
     design, fresh = cut.design, count(first_free_net(cut.design))
-    netlist = tidied(netlist) if netlist.is_mapped else netlist
+    netlist = tidied(netlist) if netlist.is_mapped and netlist.kinds is None else netlist
     nets: dict[int, Net] = {0: "0", 1: "1"} | {2 * k: net for k, net in enumerate(cut.inputs, 1)}
     cells, levels = list[Cell](), netlist.earliest(cut.arrivals).tolist()
     carries = {net for net, gate in design.gates.items() if gate.kind == CARRY}
@@ -29,7 +29,11 @@ def stitched(cut: Cut, netlist: Netlist, device: str | None) -> Wiring:
     gates = zip(netlist.fanins.tolist(), netlist.tables.tolist(), strict=True)
     for node, (pins, table) in enumerate(gates, netlist.first_gate):
         output = nets[2 * node] = next(fresh)
-        if netlist.is_mapped:
+        if device and (tier := netlist.kind(node - netlist.first_gate)):
+            kind, names, result = DEVICES[device].muxes[tier - 1]
+            wires = {name: [nets[it]] for name, it in zip(names, pins, strict=False)}
+            cells.append(new_cell(kind, wires, result, output))
+        elif netlist.is_mapped:
             # The last pin is the quickest, and on an iCE40 the only one that a carry reaches.
             pins = [it for it in pins if it]
             order = sorted(pins, key=lambda it: (nets[it] in carries, levels[it >> 1]))

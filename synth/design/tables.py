@@ -1,8 +1,8 @@
 """Finds the tables in a design, such as a ROM, a decoder or a division by a constant.
 
-A table is many gates, carry chains included, that depend only on a few bits of registers or ports.
-It goes to the search for tables, fresh starts and all. Equal ones, as the instances of one module
-are, are solved once.
+A table is many gates, carry chains included, that depend only on a few bits of registers or ports,
+or on a few signals that very many gates read, as a computed address is. It goes to the search for
+tables, fresh starts and all. Equal ones, as the instances of one module are, are solved once.
 """
 
 from collections import Counter
@@ -24,32 +24,57 @@ from semsynth.netlist import Netlist
 from semsynth.netlist.simulate import simulate
 from semsynth.spec import Spec, Table
 from semsynth.targets.depth import DepthGoal
+from semsynth.targets.luts.devices import DEVICES
+from semsynth.targets.luts.wide_muxes import with_wide_muxes
 from semsynth.targets.target import Target
 
 MAX_INPUTS, MAX_OUTPUTS = 12, 64
 MIN_GATES, MIN_GATES_PER_OUTPUT = 20, 4
 MAX_CANDIDATES = 200
+MIN_ADDRESS_FANOUTS = 8
+
+Supports = dict[Net, frozenset[Net] | None]
 
 
 def table_regions(
     design: Wiring, free: set[Net], structures: Sequence[set[Net]]
 ) -> Iterator[set[Net]]:
-    """Gates among the `free` ones and the structures. No two overlap, and the largest is first."""
-    changeable, supports = free.union(*structures), dict[Net, frozenset[Net] | None]()
+    """Gates among the `free` ones and the structures. No two overlap, and large ones are first."""
+    changeable, taken = free.union(*structures), set[Net]()
+    fanouts = Counter(net for gate in design.gates.values() for net in gate.inputs)
+    addresses = {net for net, count in fanouts.items() if count >= MIN_ADDRESS_FANOUTS}
+    for leaves in set(), addresses:
+        for region in _regions(design, _supports(design, changeable, leaves), structures, taken):
+            taken |= region
+            yield region
+
+
+def _supports(design: Wiring, changeable: set[Net], addresses: set[Net]) -> Supports:
+    """What each gate depends on, or None if that is too much. An address that is not just a
+    function of other addresses is a leaf, like a register.
+    """
+    supports = Supports()
     for net, gate in design.gates.items():
-        if net in changeable:
-            parts = [
-                supports.get(it, frozenset([it])) for it in gate.inputs if it not in ("0", "1", "x")
-            ]
-            whole = None if None in parts else frozenset[Net]().union(*filter(None, parts))
-            supports[net] = whole if whole is not None and len(whole) <= MAX_INPUTS else None
+        parts = [
+            supports.get(it, frozenset([it])) for it in gate.inputs if it not in ("0", "1", "x")
+        ]
+        whole = None if None in parts else frozenset[Net]().union(*filter(None, parts))
+        whole = whole if whole is not None and len(whole) <= MAX_INPUTS else None
+        is_leaf = net in addresses and (whole is None or not whole <= addresses)
+        if net in changeable and not is_leaf:
+            supports[net] = whole
+    return supports
+
+
+def _regions(
+    design: Wiring, supports: Supports, structures: Sequence[set[Net]], taken: set[Net]
+) -> Iterator[set[Net]]:
     narrow = {net: it for net, it in supports.items() if it is not None}
     counts = Counter(narrow.values())
     totals = {
         it: sum(count for other, count in counts.items() if other <= it)
         for it, _ in counts.most_common(MAX_CANDIDATES)
     }
-    taken = set[Net]()
     for support in sorted(totals, key=totals.__getitem__, reverse=True):
         if totals[support] < MIN_GATES:
             return
@@ -68,7 +93,6 @@ def table_regions(
             and 0 < num_outputs <= MAX_OUTPUTS
             and size >= max(MIN_GATES, MIN_GATES_PER_OUTPUT * num_outputs)
         ):
-            taken |= region
             yield region
 
 
@@ -104,6 +128,13 @@ class TableSolver:
         )
         self._known[form.key] = form, circuit
         return circuit
+
+
+def on_device(circuit: Netlist, cut: Cut, target: Target, device: str | None) -> Iterator[Netlist]:
+    """The circuit, and for a device with wide multiplexers also a form that has them."""
+    yield circuit
+    if device and (tiers := len(DEVICES[device].muxes)):
+        yield with_wide_muxes(circuit, _listed(cut, target)[0], tiers, None)
 
 
 def _listed(cut: Cut, target: Target) -> tuple[Table, NormalForm]:

@@ -4,6 +4,7 @@ import pytest
 from design_support import of_text
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.random import default_rng
 
 from semsynth.anneal.budget import Budget, Monitor
 from semsynth.backends.proof.designs.equivalence import prove_equal
@@ -14,7 +15,7 @@ from semsynth.design.cutting import Cutter, free_domains
 from semsynth.design.invariants import find_invariants, may_recover
 from semsynth.design.pipeline import searched
 from semsynth.design.stitching import stitched
-from semsynth.design.tables import TableSolver, table_regions
+from semsynth.design.tables import TableSolver, on_device, table_regions
 from semsynth.options import Options
 from semsynth.targets.luts.datapath.rebuilding import with_new_multiplexers
 
@@ -166,3 +167,24 @@ def test_a_device_s_cells_mean_what_yosys_maps_to_them(device):
     generic, mapped = (of_text(FLIP_FLOPS, it).mapped for it in (None, device))
     prove_equal(generic, mapped, TimeLimit())
     assert len(mapped.registers) == 8 and Census.of(mapped).carries
+
+
+LOOKUP = """
+module lookup (input clk, input [27:0] a, output reg [3:0] y);
+    wire [6:0] at = a[6:0] ^ a[13:7] ^ a[20:14] & a[27:21];
+    always @(posedge clk) case (at) {} endcase
+endmodule
+""".format(
+    "".join(f"{at}: y <= {it};" for at, it in enumerate(default_rng(0).integers(16, size=128)))
+)
+
+
+def test_a_table_behind_a_computed_address_is_found_and_gets_wide_multiplexers():
+    design, target = of_text(LOOKUP, "ecp5").mapped, Options(target="lut4").make_target()
+    cutter = cutter_of(design, 9)
+    (region,) = table_regions(design, cutter.free, [*map(cutter.nets_of, cutter.loose)])
+    cut = cutter.cut(region, is_exact=True)
+    circuit = TableSolver(target, 0).solved(cut, Budget.of(work=1e7))
+    plain, wide = (stitched(cut, it, "ecp5") for it in on_device(circuit, cut, target, "ecp5"))
+    prove_equal(design, wide, TimeLimit())
+    assert size_of(wide) < min(size_of(plain), size_of(design))
