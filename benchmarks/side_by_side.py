@@ -51,7 +51,7 @@ def main(
     seconds = options.seconds or suite.seconds
     flows = [f"{it}-{seconds}" if it in TIMED else it for it in options.flows or suite.flows]
     beside = [it for it in flows if options.cores == 1 and it.startswith("abc-")]
-    first, *_, last = os.sched_getaffinity(0)
+    first, last = (pick(os.sched_getaffinity(0)) for pick in (min, max))
     other_core = ThreadPoolExecutor(1, initializer=os.sched_setaffinity, initargs=(0, [last]))
     if options.cores == 1:  # or the programs that our search starts would take ABC's core
         os.sched_setaffinity(0, [first])
