@@ -1,6 +1,7 @@
 """A netlist's files, gathered under plain names for a Yosys that runs in another folder."""
 
 import codecs
+import io
 import os
 import posixpath
 import re
@@ -203,7 +204,8 @@ class _Gathered:
                 self._add_verilog(included, found, [found.parent, *folders])
             return posixpath.basename(self._included[key])
 
-        text = read_bytes(path).removeprefix(codecs.BOM_UTF8).decode(_BYTES)
+        data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+        text = io.TextIOWrapper(io.BytesIO(data), _BYTES).read()  # with any kind of line end
         self._texts[name] = verilog_text.with_strings(text, localised)
 
     def finished(self) -> dict[str, bytes]:
