@@ -15,8 +15,8 @@ from semsynth.targets.luts.mapper import map_to_luts
 pin_counts = st.sampled_from([2, 4, 6])
 
 
-def with_pins(netlist, num_pins):
-    return netlist if num_pins == 2 else map_to_luts(netlist, num_pins, None)
+def with_pins(netlist, num_pins, max_depth=None):
+    return netlist if num_pins == 2 else map_to_luts(netlist, num_pins, max_depth)
 
 
 def move_of(start, basis=XAIG):

@@ -1,8 +1,8 @@
 """Searches a wide circuit for an input value on which a fault, one of its literals, is true.
 
-Random values find most faults. Then each round sweeps with more effort than the last, gives the
-open faults to a solver for a moment, simulates those with few inputs, and probes for a rare one.
-What remains is split by fault and then by case.
+Equal parities are merged first, and random values find most faults. Then each round sweeps with
+more effort than the last, gives the open faults to a solver for a moment, simulates those with few
+inputs, and probes for a rare one. What remains is split by fault and then by case.
 """
 
 from collections import Counter
@@ -14,6 +14,7 @@ import numpy as np
 
 from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.limit import TimeLimit
+from semsynth.backends.proof.parities import with_parities_merged
 from semsynth.backends.proof.probing import probed
 from semsynth.backends.proof.simulation import Point, all_values, random_values, where_any
 from semsynth.backends.proof.solver import solving
@@ -43,6 +44,7 @@ class Miter:
         self._point: Point | None = None
         self._rounds, self.is_slow = list(ROUNDS), False
         self._keep(circuit, faults)
+        self._keep(*with_parities_merged(self.circuit, self.faults))
 
     def counterexample(self) -> Point | None:
         while self._rounds and not self._is_settled_in_a_round(self.budget.left / 2):

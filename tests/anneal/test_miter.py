@@ -58,7 +58,7 @@ def test_the_solver_learns_enough_for_two_orders_of_a_parity_and_says_when_it_ga
 @pytest.mark.parametrize("num_pins", [2, 4, 6])
 def test_a_sample_far_too_small_gives_a_right_circuit_only_with_the_miter(num_pins):
     spec = random_pla(1, num_inputs=20, unlisted=Cell.ZERO)
-    start = with_pins(verbatim(spec, basis=XAIG), num_pins)
+    start = with_pins(verbatim(spec, basis=XAIG), num_pins, max_depth=0)  # which wastes LUTs
     problem = Care.of_spec(spec).problem(start, move_of(start))
     unproven = Chain(start, replace(problem, surroundings=None), 0)
     proven = Chain(start, problem, 0)

@@ -16,6 +16,7 @@ from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.equivalence import TimeLimit, against_logic, against_table
 from semsynth.backends.proof.lookup import looked_up
 from semsynth.backends.proof.model import add_netlist
+from semsynth.backends.proof.parities import with_parities_merged
 from semsynth.backends.proof.stones import holds_step_by_step
 from semsynth.backends.proof.sweeping import swept
 from semsynth.backends.yosys.sources import load
@@ -66,6 +67,26 @@ def test_a_sweep_keeps_every_function_and_merges_equal_ones():
     before, after = (it.simulate(pin_tables(6), all_ones(6)) for it in (circuit, result))
     assert [after[it] for it in copies] == [before[it] for it in literals]
     assert len(set(copies)) == len({before[it] for it in literals}) < len(set(literals))
+
+
+@given(netlists(max_inputs=5, max_gates=80))
+def test_merging_parities_keeps_every_function(netlist):
+    circuit, rows = (
+        Circuit(netlist.num_inputs),
+        (pin_tables(netlist.num_inputs), all_ones(netlist.num_inputs)),
+    )
+    literals = add_netlist(netlist, circuit)[0]
+    merged, copies = with_parities_merged(circuit, literals)
+    before, after = (it.simulate(*rows) for it in (circuit, merged))
+    assert [after[it] for it in copies] == [before[it] for it in literals]
+
+
+def test_a_parity_in_another_order_is_proven_without_a_solver():
+    circuit = Circuit(200)
+    shuffled = random.Random(0).sample(circuit.inputs, 200)
+    fault = circuit.parity([circuit.parity(circuit.inputs), circuit.parity(shuffled)])
+    assert not miter.Miter(circuit, [fault], TimeLimit()).faults
+    assert miter.Miter(circuit, [fault ^ 1], TimeLimit()).counterexample() is not None
 
 
 def test_a_rewritten_multiplier_is_proven():

@@ -175,3 +175,24 @@ def test_abc_s_rounds_so_far_count_when_it_is_cut_short(project, monkeypatch):
     run = rewriting_run(lambda: given, Options(target="lut4"), 4000)
     swept, luts = run.cut_short(lambda: any(Path().glob("semsynth-*/2.done")))
     assert luts.is_mapped and luts.size < swept.size / 2
+
+
+CRC = """
+module crc (input en, input [23:0] crc, data, output reg [23:0] next);
+    integer i;
+    always @* begin
+        next = crc;
+        for (i = 0; i < 24; i = i + 1)
+            next = next >> 1 ^ (next[0] ^ data[i] ? 24'hdf3261 : 24'h0);
+        if (!en) next = crc;
+    end
+endmodule
+"""
+
+
+@pytest.mark.parametrize("target", ["lut4", "xaig"])
+def test_a_crc_with_shared_xors_is_proven(project, target):
+    Path("crc.v").write_text(CRC)
+    options = {"effort": 0.01, "max_depth": "none", "proof_time": 60}
+    result = semsynth.synthesize(semsynth.read("crc.v"), target=target, **options)
+    assert result.proven and result.netlist.origin == "shared XORs"

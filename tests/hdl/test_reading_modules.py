@@ -72,7 +72,9 @@ def test_files_folders_macros_and_parameters_all_count(project):
         b"module top #(parameter K = 0) (input signed [`WIDTH-1:0] a, output [1:0] y);\r\n"
         b"gate g (a < K, y[1]); assign y[0] = `LOW; endmodule\r\n"
     )
-    Path("gate.v").write_text("module gate (input i, output o); assign o = i; endmodule")
+    Path("gate.v").write_bytes(
+        b"// A wire.\rmodule gate (input i, output o); assign o = i; endmodule"
+    )
     files = ["top.sv", "gate.v"]
     spec = semsynth.read(files, include="inc", define={"LOW": "1'bx"}, param={"K": 1})
     assert words_of(spec) == ["1-", "0-", "1-", "1-"]  # an unsigned K would make the last two 0
