@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from threading import Event
 
-from semsynth.backends.yosys.module import Mismatch, Unreadable
 from semsynth.backends.yosys.sources import NetlistSource
 from semsynth.backends.yosys.synthesis import Flow, mapped_after
 from semsynth.backends.yosys.wiring import Wiring
+from semsynth.base.errors import SemsynthError
 
 _ONE_KIND_OF_SHIFT = b"""
 (* techmap_celltype = "$shl $sshl $shr $sshr" *)
@@ -48,7 +48,7 @@ def sharing(source: NetlistSource, flow: Flow) -> Iterator[Callable[[], Wiring |
     is_over = Event()
 
     def design() -> Wiring | None:
-        with suppress(Unreadable, Mismatch):
+        with suppress(SemsynthError):
             return mapped_after(_STEPS, source, flow, is_over.is_set)
         return None
 
