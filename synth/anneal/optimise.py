@@ -49,8 +49,7 @@ def optimise(
     if not budget.left or not best.size:
         return best
     max_whole = MAX_WHOLE_GATES // move.settling_gates if move.is_local else best.size
-    is_large = best.size > max_whole
-    if is_large or (move.is_local and not care.rows and best.size > MIN_WINDOWED * max_whole):
+    if move.is_local and best.size > max_whole * (1 if care.rows else MIN_WINDOWED):
         windows = partial(
             anneal_windows,
             max_depth=max_depth,
@@ -65,8 +64,7 @@ def optimise(
         if len(close) > 1:
             tried = [windows(it, move, budget.part(TRIAL_SHARE)) for it in close[:MAX_TRIALS]]
             best = min(tried, key=rank)
-        if is_large:
-            best = windows(best, move, budget, until=max_whole)
+        best = windows(best, move, budget, until=max_whole)
         if best.size <= max_whole and not care.rows:
             best = windows(best, move, budget.part(WINDOWS_SHARE))
         starts = [best]

@@ -23,7 +23,9 @@ MIN_GATES = 100  # the annealer needs no help below this
 MAX_GATES = 100_000
 SWEPT_GATES_PER_SECOND, GATES_PER_SECOND = 8000, 1500  # for the sweep, and for a slow round
 USUAL_ROUNDS, ROUNDS_PER_SECOND = 3, 2.5
-GATES_IN_ALL_ROUNDS = 15_000  # without --time
+GATES_IN_ALL_ROUNDS = 15_000
+# Further rounds pay only by the dozen. On more gates, annealing makes better use of their time.
+MAX_GATES_FOR_MORE_ROUNDS = 5000
 
 _SWEEP = "&get -n; &fraig -x -C 100; &put; dc2"  # no window sees equal nodes that are far apart
 _FOR_GATES = "dc2; resub -K 8 -N 2; dch; if -a -K 4; mfs2; strash; dc2"
@@ -42,12 +44,13 @@ def rewriting_run(given: Callable[[], Netlist], options: Options, seconds: float
 
 def _script(gates: Netlist, options: Options, seconds: float | None) -> Script:
     size = max(1, gates.size)
-    if seconds is None:
-        num_rounds, most = min(USUAL_ROUNDS, math.ceil(GATES_IN_ALL_ROUNDS / size)), MAX_GATES
-    else:
-        has_time = GATES_PER_SECOND * seconds >= size
-        num_rounds = max(USUAL_ROUNDS, int(ROUNDS_PER_SECOND * seconds)) * has_time
+    num_rounds, most = min(USUAL_ROUNDS, math.ceil(GATES_IN_ALL_ROUNDS / size)), MAX_GATES
+    if seconds is not None:
         most = min(MAX_GATES, int(SWEPT_GATES_PER_SECOND * seconds))
+        if size > GATES_PER_SECOND * seconds:
+            num_rounds = 0
+        elif size <= MAX_GATES_FOR_MORE_ROUNDS:
+            num_rounds = max(num_rounds, int(ROUNDS_PER_SECOND * seconds))
     if not MIN_GATES <= size <= most:
         raise NoCircuit("ABC is not run on a circuit of this size")
     scripts = [_FOR_LUTS] * USUAL_ROUNDS + [_FOR_FEWER_LUTS] * num_rounds

@@ -10,6 +10,7 @@ from semsynth.backends.module_spec import ModuleSpec
 from semsynth.backends.writers import aiger
 from semsynth.backends.writers.ports import sides
 from semsynth.backends.yosys.readback import elaborating
+from semsynth.base.children import usable_cores
 from semsynth.hdl.device_cells import as_device_cells
 from semsynth.hdl.library_cells import as_library_cells
 from semsynth.hdl.networks import Places, as_gates, as_luts
@@ -28,6 +29,7 @@ GATES_PER_SECOND, MAPPED_GATES_PER_SECOND = 1200, 600  # roughly, for gates and 
 ROM_BITS_PER_SECOND, PLA_CELLS_PER_SECOND = 5000, 6000
 MAX_EXPECTED_SECONDS = 60  # without --time
 GRACE_SECONDS, LEAST_SECONDS = 2, 10  # past --time, and in all however short that is
+CORES_SHARE = 1 / 3  # of all cores during --time; on few of them, the search pays for the flow
 
 # Everything must end as LUTs: no carry chains, memories or multipliers.
 DEVICE_FLOWS = {
@@ -85,9 +87,15 @@ def allowed_seconds(time: float) -> float:
     return max(time + GRACE_SECONDS, LEAST_SECONDS)
 
 
+def _most_expected_seconds(time: float | None) -> float:
+    if time is None:
+        return MAX_EXPECTED_SECONDS
+    return allowed_seconds(time * min(1, CORES_SHARE * usable_cores()))
+
+
 def _script(spec: Spec, options: Options) -> Script:
     expected, files = expected_seconds(spec, options), dict[str, bytes]()
-    if expected > (MAX_EXPECTED_SECONDS if options.time is None else allowed_seconds(options.time)):
+    if expected > _most_expected_seconds(options.time):
         raise NoCircuit(
             f"its flow might take {expected:.0f} s, and runs only if --time allows that"
         )

@@ -38,6 +38,7 @@ GATE_SHARE, LARGE_GATE_SHARE = 0.12, 0.45  # the second is for unlisted circuits
 WORDS_SHARE = 0.1
 MAPPED_GATES = 15_000  # in all, or else only the smallest start
 NUM_REMAPPED = 3
+COMPARED_GATES, MAX_MAPPED_RATIO = 150_000, 1.05  # for the starts of a large circuit
 RESTRUCTURING_WORK = 3e5  # for each gate
 RESTRUCTURING_SHARE = 0.08  # of the budget, but within these numbers of gates:
 MIN_RESTRUCTURED, MAX_RESTRUCTURED = 500, 3000
@@ -73,9 +74,7 @@ class Luts(Target):
         seed: int,
     ) -> Netlist:
         def annealed(starts: Sequence[Netlist], budget: Budget, bound: int | None) -> Netlist:
-            def rank(netlist: Netlist) -> tuple[int, float]:
-                return 0 if bound is None else max(self.delay(netlist), bound), self.area(netlist)
-
+            rank = partial(self._rank, bound)
             best = min(starts, key=rank)
             if not budget.left:
                 return best
@@ -108,6 +107,9 @@ class Luts(Target):
         if budget.left:
             gate_bound, late = bound and self._in_gates(bound), self._in_gates(self.arrivals)
             is_large = not care.table and min(it.size for it in gate_starts) > MAX_WHOLE_GATES
+            if is_large and len(gate_starts) > 1:
+                promising = self._mapping_well(gate_starts, bound)
+                gate_starts, starts = [*promising], [*starts, *promising.values()]
             share = budget.part(LARGE_GATE_SHARE if is_large else GATE_SHARE)
             move = self._gates.move
             gates = optimise(
@@ -126,6 +128,23 @@ class Luts(Target):
             with abandoned_if(budget.is_over):
                 best = with_wide_muxes(best, table, self._mux_tiers, limit, self.arrivals)
         return best
+
+    def _rank(self, bound: int | None, luts: Netlist) -> tuple[int, float]:
+        return 0 if bound is None else max(self.delay(luts), bound), self.area(luts)
+
+    def _mapping_well(
+        self, gate_starts: Sequence[Netlist], bound: int | None
+    ) -> dict[Netlist, Netlist]:
+        """The starts that take the fewest LUTs, and their mappings.
+
+        Fewer gates may well take more LUTs, as where rewriting has broken up full adders.
+        """
+        smallest, *others = sorted(gate_starts, key=self.area)
+        compared = smallest, *affordable(others, COMPARED_GATES - smallest.size)
+        mappings = {start: self.mapped(start, bound) for start in compared}
+        delay, area = min(self._rank(bound, it) for it in mappings.values())
+        worst = delay, MAX_MAPPED_RATIO * area
+        return {start: it for start, it in mappings.items() if self._rank(bound, it) <= worst}
 
     def _in_gates(self, levels: _Levels) -> _Levels:
         """As many levels of gates as those of LUTs usually cover."""
