@@ -18,11 +18,17 @@ from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 from semsynth.base.bits import Words
+from semsynth.base.compiling import StepCompiler
 from semsynth.base.folders import cache_folder, made_writable
 
 # The cast to a kernel's usual integer; numba's int() would keep an int32 or a uint32 as it is.
 integer: Callable[[Any], int] = np.int64  # type: ignore[assignment]
-INLINED = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+INLINED = {
+    "forceinline": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "pipeline_class": StepCompiler,
+}
 
 
 def kernel(function: Callable[..., Any], *steps: Any) -> Any:
@@ -30,11 +36,13 @@ def kernel(function: Callable[..., Any], *steps: Any) -> Any:
 
     `steps` are compiled functions that it reaches other than by their names.
     """
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     # numba's cache misses edits to what a kernel takes from other files, so those name its folder.
     functions, seen = (function, *(step.py_func for step in steps)), set[str]()
     ingredients = b"".join(part for it in functions for part in _ingredients(it, seen))
-    fingerprint = hashlib.sha256(ingredients).hexdigest()[:16]
+    fingerprint = hashlib.sha256(ingredients + _digest(inspect.getfile(StepCompiler))).hexdigest()[
+        :16
+    ]
     usual = numba.config.CACHE_DIR
     folder = Path(usual or cache_folder(), fingerprint)
     if made_writable(folder):
