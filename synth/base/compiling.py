@@ -1,20 +1,34 @@
-"""Two changes to numba that halve the time in which a kernel of many steps is compiled."""
+"""Changes to numba that halve the time in which a kernel of many steps is compiled.
 
+Steps pass records of dozens of arrays to each other, and lie up to five calls deep. None of this
+changes what a kernel computes.
+"""
+
+from collections import Counter
 from typing import Any
 
+from llvmlite import binding as llvm
 from numba import types
+from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import register_pass
 from numba.core.datamodel.models import TupleModel
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
 from numba.extending import register_model
 
 
 class StepCompiler(Compiler):
-    """Leaves a step's optimisation and machine code to the kernel that it ends up in.
+    """Leaves a step's optimisation and machine code to the kernel that it ends up in."""
 
-    numba does both for each function together with all that it calls, so a step that lies five
-    calls deep would go through them six times.
-    """
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [
+            (_StepLowering if it is NativeLowering else it, title) for it, title in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _StepLibrary(self.state.targetctx.codegen(), function.__qualname__)
@@ -22,16 +36,46 @@ class StepCompiler(Compiler):
 
 
 class _StepLibrary(JITCodeLibrary):
+    """numba would optimise each step, and generate its code, together with all that it calls."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
+
     def _optimize_final_module(self) -> None:
         pass
 
     def _finalize_final_module(self) -> None:
+        """Callers get a copy, and the code generator a module without functions."""
         self._finalized = True
-        self._get_module_for_linking()  # makes the copy that callers get
+        self._get_module_for_linking()
         for function in self._final_module.functions:
             if not function.is_declaration:
-                function.linkage = "available_externally"  # for which no code is generated
+                function.linkage = "available_externally"
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.run(self._final_module, self._codegen._pass_builder())
         super()._finalize_final_module()
+
+
+class _ArgumentsInRegisters(Lower):
+    """On the stack, a record would be loaded whole wherever one of its fields is read."""
+
+    def _find_singly_assigned_variable(self) -> None:
+        super()._find_singly_assigned_variable()
+        assignments = [it for block in self.blocks.values() for it in block.find_insts(ir.Assign)]
+        counts = Counter(it.target.name for it in assignments)
+        arguments = (it.target.name for it in assignments if isinstance(it.value, ir.Arg))
+        self._singly_assigned_vars.update(name for name in arguments if counts[name] == 1)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _StepLowering(NativeLowering):
+    _name, lowering_class = "semsynth_step_lowering", _ArgumentsInRegisters
 
 
 class _WholeRecord(TupleModel):
