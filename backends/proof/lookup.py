@@ -22,6 +22,31 @@ def looked_up(circuit: Circuit, table: int, pins: Sequence[int]) -> int:
 
 
 @lru_cache(1 << 16)
+def clauses_of(table: int, num_pins: int) -> list[tuple[int, ...]]:
+    """A LUT in CNF, without inner nodes. Its pins and then its output are literals 0, 2, ..."""
+    on = (table & all_ones(num_pins)) * (_ONES // all_ones(num_pins))
+    return [
+        (2 * num_pins ^ is_off, *(literal ^ 1 for literal in cube))
+        for is_off, rows in enumerate([on, on ^ _ONES])
+        for cube in _cover(rows, rows, num_pins)[0]
+    ]
+
+
+@lru_cache(1 << 16)
+def _cover(least: int, most: int, num_pins: int) -> tuple[list[tuple[int, ...]], int]:
+    """Minato and Morreale's irredundant cubes between two tables, and the table of their sum."""
+    if not least or most == _ONES:
+        return ([()], _ONES) if least else ([], 0)
+    pin = num_pins - 1
+    (least0, least1), (most0, most1) = _cofactors(least, pin), _cofactors(most, pin)
+    cubes0, sum0 = _cover(least0 & ~most1, most0, pin)
+    cubes1, sum1 = _cover(least1 & ~most0, most1, pin)
+    cubes, rest = _cover(least0 & ~sum0 | least1 & ~sum1, most0 & most1, pin)
+    cubes = [*((*it, 2 * pin + 1) for it in cubes0), *((*it, 2 * pin) for it in cubes1), *cubes]
+    return cubes, sum0 & ~_PINS[pin] | sum1 & _PINS[pin] | rest
+
+
+@lru_cache(1 << 16)
 def _plan(table: int, num_pins: int) -> tuple[Circuit, int]:
     plan, built = Circuit(num_pins), {0: FALSE}
 

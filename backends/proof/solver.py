@@ -10,6 +10,8 @@ from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.simulation import Point
 from semsynth.netlist import FALSE
 
+Clauses = Sequence[Sequence[int]]
+
 
 class Solver:
     """A whole circuit, in CaDiCaL."""
@@ -48,14 +50,17 @@ class NearSolver:
     def __init__(self) -> None:
         from pysat.solvers import Minisat22
 
-        self._minisat, self.gates = Minisat22(), set[int]()
+        self._minisat, self.gates, self.num_clauses = Minisat22(), set[int](), 0
         self._variables: dict[int, int] = {}
+        self._minisat.add_clause([-self._variable(FALSE)])
 
-    def add_gate(self, node: int, fanins: Sequence[int]) -> None:
-        if fanins and node not in self.gates:
-            self.gates.add(node)
-            for clause in _and_clauses(self._variable(2 * node), [*map(self._variable, fanins)]):
-                self._minisat.add_clause(clause)
+    def add_gate(self, node: int, literals: Sequence[int], clauses: Clauses) -> None:
+        """In the clauses, 2k stands for the k-th of the literals, and 2k + 1 for its inverse."""
+        self.gates.add(node)
+        self.num_clauses += len(clauses)
+        signed = [it for plain in map(self._variable, literals) for it in (plain, -plain)]
+        for clause in clauses:
+            self._minisat.add_clause([signed[it] for it in clause])
 
     def add_equality(self, a: int, b: int) -> None:
         for clause in _and_clauses(self._variable(a), [self._variable(b)]):

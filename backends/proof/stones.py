@@ -86,13 +86,13 @@ class _Judge:
         return Miter(both, self._faults(both, add_netlist(new, both)[1], values), self.budget)
 
     def follows(self, pair: tuple[Netlist, Netlist]) -> bool:
-        (old, new), circuit = pair, Circuit(pair[0].num_inputs)
-        nodes, ends = add_netlist(old, circuit)
-        return self._agrees(new, Older(circuit, nodes, old.scopes), [(it, it) for it in ends])
+        old = Older.of(pair[0])
+        return self._agrees(pair[1], old, [(it, it) for it in old.outputs])
 
     def fits_logic(self, circuit: Circuit, rails: list[int], stone: Netlist) -> bool:
         values = list(zip(rails[::2], rails[1::2], strict=True))
-        return self._agrees(stone, Older(circuit, range(0, 2 * circuit.num_nodes, 2)), values)
+        old = Older(circuit, range(0, 2 * circuit.num_nodes, 2), outputs=rails[::2])
+        return self._agrees(stone, old, values)
 
     def _agrees(self, stone: Netlist, old: Older, values: Sequence[Value]) -> bool:
         for effort in QUICK, THOROUGH:

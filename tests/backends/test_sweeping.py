@@ -1,6 +1,7 @@
 """Wide circuits are proven by sweeping, and one wrong input value among 2**64 is still found."""
 
 import random
+from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
@@ -14,7 +15,7 @@ from semsynth.backends.proof import equivalence, merging, miter, stones
 from semsynth.backends.proof.cells.function import read_logic
 from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.equivalence import TimeLimit, against_logic, against_table
-from semsynth.backends.proof.lookup import looked_up
+from semsynth.backends.proof.lookup import clauses_of, looked_up
 from semsynth.backends.proof.model import add_netlist
 from semsynth.backends.proof.parities import with_parities_merged
 from semsynth.backends.proof.stones import holds_step_by_step
@@ -161,6 +162,41 @@ def test_merging_keeps_the_function_even_where_simulation_misleads(old, new, is_
     assert [values[it] for it in merged] == [values[it] for it in plain]
 
 
+@settings(max_examples=50)
+@given(netlists(max_inputs=6, max_gates=60), st.integers(3, 6), st.integers(3, 6), st.booleans())
+def test_merging_luts_by_their_tables_keeps_the_function(gates, old_pins, new_pins, is_changed):
+    gates = gates.fed_by(np.array(Circuit(6).inputs[: gates.num_inputs]), 6)
+    old, new = (map_to_luts(gates, it, None) for it in (old_pins, new_pins))
+    new = replace(new, tables=new.tables ^ np.uint64(is_changed))
+    older = merging.Older.of(old)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(merging, "NUM_ROWS", 2)
+        patch.setattr(merging, "_ALL_ROWS", 3)
+        merged = merging.add_merged(new, older, TimeLimit())
+    plain = add_netlist(new, older.circuit)[1]
+    values = older.circuit.simulate(pin_tables(6), all_ones(6))
+    assert [values[it] for it in merged] == [values[it] for it in plain]
+
+
+@given(st.integers(0, 6), st.integers(0, 2**64 - 1))
+def test_the_clauses_of_a_lut_allow_its_rows_and_no_others(num_pins, table):
+    clauses = clauses_of(table, num_pins)
+    for point in range(2 << num_pins):
+        holds = all(any(point >> (it >> 1) & 1 != it & 1 for it in clause) for clause in clauses)
+        assert holds == (table >> point % (1 << num_pins) & 1 == point >> num_pins)
+
+
+def test_an_output_is_merged_into_the_twin_that_was_that_output():
+    builder = Builder(3)
+    first, second, third = (
+        reduce(builder.xor, np.roll(builder.inputs, it).tolist()) for it in range(3)
+    )
+    older = merging.Older.of(builder.finish([first, second]))
+    assert len(set(older.outputs)) == 2
+    merged = merging.add_merged(builder.finish([third, third]), older, TimeLimit())
+    assert merged == older.outputs
+
+
 def test_merging_alone_proves_a_multiplier_in_another_spelling():
     circuit = Circuit(48)
     twins, outputs = add_netlist(product(24, 0), circuit)
@@ -176,7 +212,7 @@ def test_a_scope_shows_twins_equal_whose_reason_is_out_of_reach():
         builder.finish([builder.xor(it, last), forward, backward]) for it in (forward, backward)
     )
     end = old.first_gate + old.size
-    blind = merging.Effort(99, [(0, 4)], 0)
+    blind = merging.Effort([(0, 12)], 0)
     scope = Scope(range(end - 1, end), np.arange(old.first_gate, end - 1))
     for scopes in [], [scope]:
         circuit = Circuit(10)
