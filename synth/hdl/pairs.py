@@ -7,6 +7,7 @@ from typing import Any
 
 from semsynth.backends.yosys import elaboration, verilog_text
 from semsynth.backends.yosys.sources import VERILOG, NetlistSource, load
+from semsynth.backends.yosys.synthesis import family_of
 from semsynth.base.files import read_bytes
 from semsynth.hdl.reading import MODULE_OPTIONS, is_module, read
 from semsynth.spec import Spec
@@ -23,7 +24,7 @@ def read_pair(
     hdl = {name: value for name, value in reading.items() if name in MODULE_OPTIONS}
     if not is_module(first) or reading.get("format"):
         table = read(first, **{name: it for name, it in reading.items() if name not in hdl})
-        return table, load(others, device=device, **hdl)
+        return table, _netlist(others, device, hdl)
     top = hdl.get("top")
     owners = [at for at, path in enumerate(others) if top and defines(path, top)]
     if owners and not defines(first, top or ""):
@@ -37,7 +38,11 @@ def read_pair(
         for name, value in elaboration.parameters(hdl.get("param", ())).items()
         if re.search(rf"\bparameter\b[^;]*\b{re.escape(name)}\s*=", code)
     }
-    return reference, load(others, device=device, **hdl)
+    return reference, _netlist(others, device, hdl)
+
+
+def _netlist(paths: Sequence[str], device: str | None, hdl: Mapping[str, Any]) -> NetlistSource:
+    return load(paths, device=device or family_of(load(paths, **hdl)), **hdl)
 
 
 def defines(path: str, module: str) -> bool:

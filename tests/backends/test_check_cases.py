@@ -141,6 +141,12 @@ def test_blif_may_hold_primitives():
     assert_verdict("and2.pla n.blif --device ice40", 0, "(module m)", files)
 
 
+def test_the_device_of_a_verilog_netlist_need_not_be_named():
+    lut = "SB_LUT4 #(.LUT_INIT(16'h8000)) lut (.I0(a), .I1(b), .I2(a), .I3(a), .O(y));"
+    files = {"n.v": f"module m (input a, b, output y);\n{lut}\nendmodule\n"}
+    assert_verdict("and2.pla n.v", 0, "(module m)", files)
+
+
 def test_several_files_each_find_their_own_neighbours():
     files = {
         "a/top.v": '`include "d.vh"\nmodule top(input [1:0] x, output [3:0] y);'
