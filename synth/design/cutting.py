@@ -118,9 +118,11 @@ class Cutter:
         many such paths slower than the slowest of a few.
         """
         ready = timing.earliest(self.design, self._arrivals, self.free)
-        due = timing.latest(self.design, self._ends, self.free)
         ends = {net: it - (ready[net] <= it - 1) for net, it in self._ends.items()}
-        nets = {net for net in self.free if ready[net] <= due[net] or not is_safe}
+        nets = self.free
+        if is_safe:
+            due = timing.latest(self.design, self._ends, self.free)
+            nets = {net for net in nets if ready[net] <= due[net]}
         return self.cut(nets, patience, ends=ends)
 
     def nets_of(self, cells: Collection[str]) -> set[Net]:

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from semsynth.backends.proof.designs.equivalence import Invariant
 from semsynth.backends.yosys.module import Net
 from semsynth.backends.yosys.primitives import Gate, Level
@@ -11,7 +9,7 @@ from semsynth.backends.yosys.wiring import Wiring
 from semsynth.logic.formulas import function_of
 from semsynth.netlist import FALSE, TRUE, Builder, Netlist
 from semsynth.netlist.basis import XAIG, Basis
-from semsynth.netlist.hashing import hashed_luts
+from semsynth.targets.luts.datapath import network
 
 
 class GateLogic:
@@ -51,10 +49,10 @@ def as_luts(
     gates: Mapping[Net, Gate], inputs: Sequence[Net], outputs: Sequence[Net], num_pins: int
 ) -> Netlist:
     """The gates must be in order, and each must fit a LUT."""
-    literals = {net: 2 * node for node, net in enumerate([*inputs, *gates], 1)} | {"1": TRUE}
-    fanins = np.full((len(gates), num_pins), FALSE, np.int32)
-    for row, gate in zip(fanins, gates.values(), strict=True):
-        row[: len(gate.inputs)] = [literals.get(net, FALSE) for net in gate.inputs]
-    tables = np.array([gate.table for gate in gates.values()], np.uint64)
-    roots = np.array([literals[net] for net in outputs], np.int32)
-    return hashed_luts(Netlist(len(inputs), fanins, tables, roots))
+    numbers = {net: number for number, net in enumerate(["1", *inputs, *gates], 1)}
+    numbered = [
+        network.Gate(numbers[net], tuple(numbers.get(it, 0) for it in gate.inputs), gate.table or 0)
+        for net, gate in gates.items()
+    ]
+    one, leaves = network.Gate(numbers["1"], (), 1), [numbers[net] for net in inputs]
+    return network.as_luts([one, *numbered], leaves, [2 * numbers[it] for it in outputs], num_pins)

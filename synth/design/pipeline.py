@@ -9,7 +9,7 @@ from semsynth.anneal.budget import Budget, Monitor
 from semsynth.backends.proof.designs.equivalence import Invariant
 from semsynth.backends.yosys.sources import JSON, NetlistSource
 from semsynth.backends.yosys.synthesis import Synthesised, flow_for, synthesised
-from semsynth.base.errors import InputError, LimitError, flag
+from semsynth.base.errors import InputError, flag
 from semsynth.base.files import StrPath
 from semsynth.base.stopping import abandoned_if
 from semsynth.design import timing
@@ -100,16 +100,7 @@ def searched(
         machines = (may_recover(given.reference, it) for it in given.machines)
         if given.recoded and result.is_behind and not any(machines):
             result = _searched(given.recoded, options, reset, monitor, RECODED_SHARE)
-    if options.liberty:
-        from semsynth.design.cells.pipeline import refuse_late
-
-        refuse_late(result)
-    elif options.depth.excludes(result.depth):
-        raise LimitError(
-            f"{given.mapped.source.label}: no design within --max-depth {options.max_depth} was "
-            f"found; the shallowest has {result.depth} levels. Allow that many, or give "
-            "--max-depth min"
-        )
+    result.refuse_if_late()
     source = given.mapped.source
     if source.labels[source.netlists[0]].isidentifier():  # an elaboratable, which has no command
         return result
@@ -143,12 +134,11 @@ def _searched(
         from semsynth.design.cells.pipeline import shrunk_cells
 
         return shrunk_cells(given, options, invariants, budget)
-    constraints = timing.Constraints.like(given.mapped, timing.depths(given.usual))
+    bounds = timing.depths(given.usual)
     if options.max_depth not in ("default", "min"):
         levels = UNBOUNDED if options.depth.levels is None else options.depth.levels
-        constraints = timing.Constraints.like(
-            given.mapped, dict.fromkeys(constraints.bounds, levels)
-        )
+        bounds = dict.fromkeys(timing.clock_names(given.mapped).values(), levels)
+    constraints = timing.Constraints.like(given.mapped, bounds)
     design = shrunk(first_mapping(given, constraints), constraints, invariants, options, budget)
     return ShrunkDesign(
         given, options, design, invariants, monitor.stop.is_set(), monitor.stage_seconds

@@ -14,7 +14,7 @@ from semsynth.backends.writers import design_files
 from semsynth.backends.yosys.module import Mismatch
 from semsynth.backends.yosys.synthesis import Synthesised
 from semsynth.backends.yosys.wiring import Wiring
-from semsynth.base.errors import InputError
+from semsynth.base.errors import InputError, LimitError
 from semsynth.base.files import StrPath
 from semsynth.base.text import STANDARD_OUTPUT
 from semsynth.design.census import Census
@@ -65,6 +65,14 @@ class ShrunkDesign:
     @property
     def unit(self) -> str:
         return f"LUT{self.options.lut_pins}" if self.options.lut_pins else "gate"
+
+    def refuse_if_late(self) -> None:
+        if self.options.depth.excludes(self.depth):
+            raise LimitError(
+                f"{self.design.source.label}: no design within --max-depth "
+                f"{self.options.max_depth} was found; the shallowest has {self.depth} levels. "
+                "Allow that many, or give --max-depth min"
+            )
 
     def facts(self) -> list[tuple[str, str]]:
         """Rows of the summary that follow the sizes."""

@@ -21,7 +21,7 @@ from semsynth.design.cutting import Cut, Cutter, free_domains
 from semsynth.design.domains import Domain
 from semsynth.design.stitching import stitched
 from semsynth.design.structures import neighbourhood
-from semsynth.design.tables import TableSolver, on_device, table_regions
+from semsynth.design.tables import ListedCut, TableSolver, on_device, table_regions
 from semsynth.design.timing import Constraints
 from semsynth.logic.sop_balancing import sop_balance
 from semsynth.netlist import Netlist
@@ -229,18 +229,19 @@ class _Search:
             cut = self._cutter.cut(self._cutter.nets_of(cells), patience=1, is_exact=True)
             if not cut or budget.is_over():
                 return
-            if not (circuit := solver.known(cut)):
+            listed = ListedCut(cut, self._target.basis)
+            if not (circuit := solver.known(listed)):
                 if not budget.left:
                     continue
                 alike = sum(len(it) for it in tables if 0.8 < len(it) / len(cells) < 1.25)
                 share = budget.part(min(1, alike / len(design.gates)))
                 budget.spend(STARTS_WORK)
                 self._monitor.rest = size_of(self.design), self._depth
-                circuit = solver.solved(cut, share)
+                circuit = solver.solved(listed, share)
             budget.spend(CUT_WORK * len(design.gates))
             if circuit.negative_slack(cut.required, cut.arrivals):
                 circuit = self._optimised(cut, [circuit], budget.part(RIVAL_SHARE / len(tables)))
-            for form in on_device(circuit, cut, self._target, self._options.device):
+            for form in on_device(circuit, listed.table, self._options.device):
                 self._offer(stitched(cut, form, self._options.device))
             self._in_tables |= cells | (self.design.cells.keys() - cut.design.cells.keys())
 

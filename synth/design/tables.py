@@ -21,6 +21,7 @@ from semsynth.design.cutting import Cut
 from semsynth.methods.regions.normal_form import NormalForm
 from semsynth.methods.starts import find_starts
 from semsynth.netlist import Netlist
+from semsynth.netlist.basis import Basis
 from semsynth.netlist.simulate import simulate
 from semsynth.spec import Spec, Table
 from semsynth.targets.depth import DepthGoal
@@ -55,13 +56,14 @@ def _supports(design: Wiring, changeable: set[Net], addresses: set[Net]) -> Supp
     """
     supports = Supports()
     for net, gate in design.gates.items():
+        if net not in changeable:
+            continue
         parts = [
             supports.get(it, frozenset([it])) for it in gate.inputs if it not in ("0", "1", "x")
         ]
         whole = None if None in parts else frozenset[Net]().union(*filter(None, parts))
         whole = whole if whole is not None and len(whole) <= MAX_INPUTS else None
-        is_leaf = net in addresses and (whole is None or not whole <= addresses)
-        if net in changeable and not is_leaf:
+        if net not in addresses or (whole is not None and whole <= addresses):
             supports[net] = whole
     return supports
 
@@ -96,20 +98,27 @@ def _regions(
             yield region
 
 
+class ListedCut:
+    def __init__(self, cut: Cut, basis: Basis) -> None:
+        self.cut, self.gates, rows = cut, cut.as_gates(basis), all_rows(len(cut.inputs))
+        on = unpack(simulate(self.gates, pack(rows)), rows.shape[1])
+        self.table = Table.from_bits(on)
+        self.form = NormalForm.of(on, np.ones(rows.shape[1], np.bool_))
+
+
 @dataclass
 class TableSolver:
     target: Target
     seed: int
     _known: dict[bytes, tuple[NormalForm, Netlist]] = field(default_factory=dict)
 
-    def known(self, cut: Cut) -> Netlist | None:
-        form = _listed(cut, self.target)[1]
-        first, circuit = self._known.get(form.key, (form, None))
-        return circuit and first.adapted(circuit, form)
+    def known(self, listed: ListedCut) -> Netlist | None:
+        first, circuit = self._known.get(listed.form.key, (listed.form, None))
+        return circuit and first.adapted(circuit, listed.form)
 
-    def solved(self, cut: Cut, budget: Budget) -> Netlist:
+    def solved(self, listed: ListedCut, budget: Budget) -> Netlist:
         """A circuit that is about as deep as the cut allows."""
-        table, form = _listed(cut, self.target)
+        cut, table = listed.cut, listed.table
         starts = find_starts(
             "auto",
             Spec.from_table(table),
@@ -119,25 +128,19 @@ class TableSolver:
         ).netlists
         depth = DepthGoal(max(1, int(np.median(cut.required)) - int(cut.arrivals.max())))
         circuit = self.target.smallest(
-            [*starts, cut.as_gates(self.target.basis)],
+            [*starts, listed.gates],
             Care(table),
             budget,
             depth=depth,
             table=table,
             seed=self.seed,
         )
-        self._known[form.key] = form, circuit
+        self._known[listed.form.key] = listed.form, circuit
         return circuit
 
 
-def on_device(circuit: Netlist, cut: Cut, target: Target, device: str | None) -> Iterator[Netlist]:
+def on_device(circuit: Netlist, table: Table, device: str | None) -> Iterator[Netlist]:
     """The circuit, and for a device with wide multiplexers also a form that has them."""
     yield circuit
     if device and (tiers := len(DEVICES[device].muxes)):
-        yield with_wide_muxes(circuit, _listed(cut, target)[0], tiers, None)
-
-
-def _listed(cut: Cut, target: Target) -> tuple[Table, NormalForm]:
-    rows = all_rows(len(cut.inputs))
-    on = unpack(simulate(cut.as_gates(target.basis), pack(rows)), rows.shape[1])
-    return Table.from_bits(on), NormalForm.of(on, np.ones(rows.shape[1], np.bool_))
+        yield with_wide_muxes(circuit, table, tiers, None)

@@ -15,7 +15,8 @@ from semsynth.design.cutting import Cutter, free_domains
 from semsynth.design.invariants import find_invariants, may_recover
 from semsynth.design.pipeline import searched
 from semsynth.design.stitching import stitched
-from semsynth.design.tables import TableSolver, on_device, table_regions
+from semsynth.design.tables import ListedCut, TableSolver, on_device, table_regions
+from semsynth.netlist.basis import XAIG
 from semsynth.options import Options
 from semsynth.targets.luts.datapath.rebuilding import with_new_multiplexers
 
@@ -69,10 +70,10 @@ def test_equal_tables_are_solved_once():
     design = of_text(SQUARES).mapped
     cutter, solver = cutter_of(design, 6), TableSolver(Options(target="lut4").make_target(), 0)
     regions = table_regions(design, cutter.free, [*map(cutter.nets_of, cutter.loose)])
-    first, second = (cutter.cut(it, is_exact=True) for it in regions)
+    first, second = (ListedCut(cutter.cut(it, is_exact=True), XAIG) for it in regions)
     assert solver.known(first) is None
     solver.solved(first, Budget.of(work=1e8))
-    result = stitched(second, solver.known(second), "ice40")
+    result = stitched(second.cut, solver.known(second), "ice40")
     prove_equal(design, result, TimeLimit())
     assert size_of(result) < size_of(design) - 2
 
@@ -184,7 +185,8 @@ def test_a_table_behind_a_computed_address_is_found_and_gets_wide_multiplexers()
     cutter = cutter_of(design, 9)
     (region,) = table_regions(design, cutter.free, [*map(cutter.nets_of, cutter.loose)])
     cut = cutter.cut(region, is_exact=True)
-    circuit = TableSolver(target, 0).solved(cut, Budget.of(work=1e7))
-    plain, wide = (stitched(cut, it, "ecp5") for it in on_device(circuit, cut, target, "ecp5"))
+    listed = ListedCut(cut, XAIG)
+    circuit = TableSolver(target, 0).solved(listed, Budget.of(work=1e7))
+    plain, wide = (stitched(cut, it, "ecp5") for it in on_device(circuit, listed.table, "ecp5"))
     prove_equal(design, wide, TimeLimit())
     assert size_of(wide) < min(size_of(plain), size_of(design))

@@ -9,13 +9,11 @@ from semsynth.backends.proof.designs.equivalence import Invariant
 from semsynth.backends.yosys.library_models import MODELLED
 from semsynth.backends.yosys.synthesis import Synthesised
 from semsynth.backends.yosys.wiring import Wiring
-from semsynth.base.errors import LimitError
 from semsynth.design.cells.kit import Kit
 from semsynth.design.cells.result import ShrunkCells
 from semsynth.design.cells.search import CellSearch
 from semsynth.design.cells.stitching import tied
 from semsynth.design.cells.timing import Offsets, TimedDesign
-from semsynth.design.result import ShrunkDesign
 from semsynth.design.timing import PORTS
 from semsynth.options import Options
 from semsynth.targets.cells.library import PICOSECONDS
@@ -44,16 +42,6 @@ def shrunk_cells(
     timed = CellSearch(start, offsets, bound, margin, invariants, target, options.seed).run(budget)
     outcome = _finished(timed.design), invariants, monitor.stop.is_set(), monitor.stage_seconds
     return ShrunkCells(given, options, *outcome, timed=timed, timed_usual=usual)
-
-
-def refuse_late(result: ShrunkDesign) -> None:
-    options, delay = result.options, isinstance(result, ShrunkCells) and result.delay
-    if delay and options.depth.excludes(round(PICOSECONDS * delay)):
-        raise LimitError(
-            f"{result.design.source.label}: no design within --max-delay {options.max_delay:g} was "
-            f"found; the fastest takes {delay:.3f} ns. Allow that, give --max-delay min, or try "
-            "more --effort or --time"
-        )
 
 
 def _finished(design: Wiring) -> Wiring:

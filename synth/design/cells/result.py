@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from semsynth.base.errors import LimitError
 from semsynth.base.text import counted
 from semsynth.design.cells.census import CellCensus
 from semsynth.design.cells.timing import TimedDesign
@@ -10,6 +11,7 @@ from semsynth.design.result import ShrunkDesign
 from semsynth.markup import Block
 from semsynth.report.cell_facts import library_rows, path_fields, timing_grids
 from semsynth.targets.cells.cell_netlist import area_text, setting
+from semsynth.targets.cells.library import PICOSECONDS
 
 
 @dataclass(eq=False)
@@ -38,6 +40,14 @@ class ShrunkCells(ShrunkDesign):
     @property
     def unit(self) -> str:
         return "cell"
+
+    def refuse_if_late(self) -> None:
+        if self.delay and self.options.depth.excludes(round(PICOSECONDS * self.delay)):
+            raise LimitError(
+                f"{self.design.source.label}: no design within --max-delay "
+                f"{self.options.max_delay:g} was found; the fastest takes {self.delay:.3f} ns. "
+                "Allow that, give --max-delay min, or try more --effort or --time"
+            )
 
     def facts(self) -> list[tuple[str, str]]:
         ours, usual, kit = self.counts, self.usual, self.timed.kit
