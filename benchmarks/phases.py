@@ -22,7 +22,7 @@ PHASES = {
     "start-up": r"<frozen importlib|numba/core/caching",
     "baselines": r"/baselines/",
     "proof": r"/backends/(proof|yosys)/",
-    "search": r"synth/(flow/search|methods/|anneal/|targets/|compare/trials|fit/curve)|/learners/",
+    "search": r"/search.py|synth/(methods/|anneal/|targets/|compare/trials|fit/curve)|/learners/",
     "writing": r"/backends/|synth/(report|markup)/|/export.py|/amaranth/",
     "reading": r"synth/(spec/|learn/|fit/|flow/cache)",
     "workers": r"synth/batch/",  # other processes, which load, search and prove

@@ -15,9 +15,38 @@ class Size:
     num_samples: int
     num_features: int
     num_tables: int
+    word_bits: int
+    num_channels: int
 
 
-SIZES = {"small": Size(4, 300, 4, 8), "large": Size(6, 5000, 24, 60)}
+SIZES = {"small": Size(4, 300, 4, 8, 8, 2), "large": Size(6, 5000, 24, 60, 48, 20)}
+
+MODULE = """
+module median #(parameter W = {word_bits}) (input [W-1:0] a, b, c, offset, output [W-1:0] y);
+    wire [W-1:0] low = a < b ? a : b, high = a < b ? b : a;
+    wire [W:0] sum = (c < low ? low : c > high ? high : c) + offset;
+    assign y = sum[W] ? ~0 : sum;
+endmodule
+"""
+DESIGN = """
+module fader #(parameter N = {num_channels}) (
+    input clk, write, input [4:0] channel, input [9:0] data, output reg [N-1:0] lamps
+);
+    reg [7:0] phase;
+    always @(posedge clk) phase <= phase + 1;
+    genvar k;
+    for (k = 0; k < N; k = k + 1) begin : lamp
+        reg [7:0] level, goal;
+        reg [1:0] pace;
+        always @(posedge clk) begin
+            if (write && channel == k) {{pace, goal}} <= data;
+            if (&(phase | 8'hff << 2 * pace) && level != goal)
+                level <= level < goal ? level + 1 : level - 1;
+            lamps[k] <= phase < level;
+        end
+    end
+endmodule
+"""
 
 
 def write_inputs(folder: Path, size: Size) -> None:
@@ -28,6 +57,9 @@ def write_inputs(folder: Path, size: Size) -> None:
     table = semsynth.from_array(words)
     (folder / "table.pla").write_bytes(to_pla(table))
     semsynth.synthesize(table, method="bdd", effort=0, prove=False).write(folder / "table.v")
+
+    for name, text in ("module.v", MODULE), ("design.v", DESIGN):
+        (folder / name).write_text(text.format(**vars(size)))
 
     features = rng.integers(64, size=(size.num_samples, size.num_features))
     is_inside = np.hypot(features[:, 0], features[:, 1]) + features[:, 2] / 2 < 64

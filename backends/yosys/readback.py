@@ -73,7 +73,9 @@ _DRIVERS = re.compile(
     re.MULTILINE,
 )
 _HINTS = {
-    r"\.v:\d+: ERROR: syntax error": "a SystemVerilog file's name must end in .sv",
+    r"\.v:\d+: ERROR: (syntax error|.* SystemVerilog mode)": (
+        "a SystemVerilog file's name must end in .sv"
+    ),
     r"Can not open file": "if a parameter names it from another module, give --top",
     r"is not part of the design": "give its file too, or for an FPGA's primitives give --device",
 }

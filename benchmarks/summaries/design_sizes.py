@@ -12,6 +12,15 @@ RATIOS = [
 ]
 
 
+def shrunk_designs() -> list[Runs]:
+    """Without ABC's limits, which differ from one design to the next."""
+    return by_table({**row, "limit": ""} for row in stored("designs"))
+
+
+def nine_designs() -> list[Runs]:
+    return [it for it in shrunk_designs() if fact(it, "table") != "cpus"]
+
+
 def _ratios(group: list[Runs]) -> list[str]:
     return [mean(ratios(group, ours, theirs, column)) for _, ours, theirs, column in RATIOS]
 
@@ -23,7 +32,7 @@ def _line(runs: Runs) -> list[str]:
 
 
 def designs() -> str:
-    nine = [it for it in by_table(stored("designs")) if fact(it, "table") != "cpus"]
+    nine = nine_designs()
     groups = {
         "geometric mean": nine,
         "without aes": [it for it in nine if fact(it, "table") != "aes"],
@@ -38,7 +47,7 @@ def designs() -> str:
 
 
 def design_runs() -> str:
-    runs = by_table(stored("designs"))
+    runs = shrunk_designs()
     ours = [("ours ice40", it) for it in ("size", "seconds", "megabytes")]
     simulation = [("simulated", it) for it in ("cycles", "differences", "program")]
     lines = [

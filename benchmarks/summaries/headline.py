@@ -5,9 +5,11 @@ from statistics import geometric_mean
 
 from pages import markdown
 
+from summaries.cell_areas import shares
+from summaries.design_sizes import nine_designs
 from summaries.gate_sizes import wide_tables
 from summaries.lut_sizes import epfl_circuits, everyday_modules, fpga_tables
-from summaries.rows import beside_abc, mean, num_above, ratios
+from summaries.rows import beside_abc, by_table, mean, num_above, ratios, stored
 
 AHEAD, LEVEL, BEHIND = "#1f6fb2", "#8a8a8a", "#d1401f"
 LEAST_SHOWN = 1 / 32
@@ -20,7 +22,14 @@ def comparisons() -> list[tuple[str, str, str, list[float]]]:
         beside_abc("gates", name, "aig") for name in ("iwls2022", "iwls2025", "large")
     )
     iwls, mcnc = fpga_tables()
-    modules = everyday_modules()
+    modules, designs = everyday_modules(), nine_designs()
+    cell_tables, cell_designs = (
+        by_table(stored(name, library="sky130")) for name in ("cells", "cell_designs")
+    )
+    design_luts = ratios(designs, "ours ice40", "usual ice40")
+    design_areas = shares(cell_designs, "area", "ours", "usual")
+    timed_areas = shares(cell_tables, "area", "ours at usual", "usual")
+    least_areas = shares(cell_tables, "area", "ours unbounded", "abc")
     contest, roms = "AND gates of IWLS 2022 tables", "AND gates of ROMs of 12 to 16 inputs"
     luts, best, yosys = "LUT4s of Verilog modules", "ABC's best", "Yosys"
     timed, better = "`--device ice40 --time 10`", "the better of Yosys and ABC"
@@ -29,7 +38,9 @@ def comparisons() -> list[tuple[str, str, str, list[float]]]:
         (contest, "`--target aig`", best, ratios(iwls2022, "default-aig", "abc")),
         (roms, "`--target aig`", best, ratios(large, "command-aig", "abc")),
         (luts, "`--target lut4`", better, ratios(modules, "default", "peer")),
-        ("cell area", "none", yosys, ratios(iwls + mcnc, "ours gates cells", "rom cells")),
+        ("LUT4s of whole designs", "`--device ice40`", yosys, design_luts),
+        ("sky130 area of those designs' logic", "`--liberty`", yosys, design_areas),
+        ("sky130 area of tables, at equal delay", "`--liberty --time 10`", yosys, timed_areas),
         ("LUT4s of IWLS 2022 tables", timed, yosys, ratios(iwls, "ours ice40", "usual ice40")),
         ("LUT4s of MCNC tables", timed, yosys, ratios(mcnc, "ours ice40", "usual ice40")),
         (contest, UNBOUNDED, best, ratios(iwls2022, "aig", "abc")),
@@ -37,6 +48,7 @@ def comparisons() -> list[tuple[str, str, str, list[float]]]:
         ("AND gates of IWLS 2025 tables", UNBOUNDED, best, ratios(iwls2025, "aig", "abc")),
         ("AND gates of wide tables", UNBOUNDED, best, ratios(wide_tables(), "ours", "abc")),
         ("LUT6s of EPFL circuits", UNBOUNDED, best, ratios(epfl_circuits(), "lut", "abc")),
+        ("sky130 area of tables", "`--max-delay none`", best, least_areas),
     ]  # fmt: skip
     return [it for it in found if it[-1]]
 

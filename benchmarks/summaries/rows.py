@@ -108,4 +108,4 @@ def listed(words: Iterable[str]) -> str:
 
 
 def _distinct(rows: Iterable[Row], column: str) -> list[str]:
-    return sorted({row[column] for row in rows if column in row})
+    return sorted({row[column] for row in rows if row.get(column)})

@@ -9,11 +9,17 @@ COMMANDS = {
     "check": "`check`",
     "main": "the main job, to Verilog",
     "main, LUTs and all files": "`--device ice40 --effort 0.1`, to six kinds of file",
+    "module": "a module, `--device ice40`",
+    "design": "a design, `--device ice40`",
+    "cells": "a table, `--liberty`",
+    "design in cells": "a design, `--liberty --effort 0.1`",
     "Synthesized": "`Synthesized`, from its cache once warm",
     "learn": "`learn`",
     "fit": "`fit`",
     "batch": "`batch`",
-    "first run ever": "the first run ever, of the main job",
+    "first run, gates": "the first run ever, for gates",
+    "first run, LUTs": "the first run ever, for LUTs",
+    "first run, cells": "the first run ever, for cells",
     "Yosys alone": "Yosys's own first start",
 }
 

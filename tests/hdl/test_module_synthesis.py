@@ -17,6 +17,7 @@ import semsynth
 from semsynth import backends
 from semsynth.backends.proof.written import WrongOutput
 from semsynth.cli import main
+from semsynth.hdl import usual
 from semsynth.hdl.rewritten import rewriting_run
 from semsynth.hdl.structure import in_basis, structure
 from semsynth.netlist import FALSE, TRUE, Builder
@@ -167,6 +168,14 @@ def test_a_synthesized_component_has_the_signature_of_the_original(tmp_path):
     simulator.add_testbench(bench)
     simulator.run()
     assert seen == [-5]
+
+
+@pytest.mark.parametrize(("cores", "runs"), [(1, False), (3, True)])
+def test_a_long_usual_flow_runs_only_with_cores_to_spare(project, monkeypatch, cores, runs):
+    spec = semsynth.read("examples/alu.v")
+    monkeypatch.setattr(usual, "usable_cores", lambda: cores)
+    monkeypatch.setattr(usual, "expected_seconds", lambda *_: 50)
+    assert bool(usual.usual_run(spec, Options(time=60)).wait(lambda: False)) == runs
 
 
 def test_abc_s_rounds_so_far_count_when_it_is_cut_short(project, monkeypatch):
