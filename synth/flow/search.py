@@ -69,8 +69,8 @@ def search(
     target, depth = options.make_target(spec.inputs), options.depth
     is_auto = options.method == "auto" and options.start is None
     module = ModuleStarts(spec, options) if isinstance(spec, ModuleSpec) else None
-    # For cells, the default bound is the delay of the usual flow.
-    follows_usual = bool(options.liberty) and depth.is_default and is_auto and not module
+    # For cells, the usual flow gives the default bound, and a good start for any tight one.
+    follows_usual = bool(options.liberty) and depth != UNBOUNDED and is_auto and not module
     rival = UsualRival(spec, options) if follows_usual else module and module.rival
     if options.effort:
         monitor.stage = "Loading the search"
