@@ -9,7 +9,7 @@ knows a LUT by its table, without the nodes within it.
 import random
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from itertools import islice
 from operator import and_
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.limit import TimeLimit
 from semsynth.backends.proof.lookup import clauses_of, looked_up
 from semsynth.backends.proof.model import add_netlist
-from semsynth.backends.proof.solver import Clauses, NearSolver
+from semsynth.backends.proof.solver import Clauses, NearSolver, and_clauses
 from semsynth.netlist import Netlist
 from semsynth.netlist.netlist import Scope
 
@@ -83,12 +83,6 @@ def _add_lut(circuit: Circuit, luts: Luts, table: int, pins: list[int]) -> int:
     if literal >> 1 >= first_new:
         luts[literal >> 1] = _Definition([*pins, literal], clauses_of(table, len(pins)))
     return literal
-
-
-@cache
-def _and_clauses(num_pins: int) -> Clauses:
-    pins, gate = range(0, 2 * num_pins, 2), 2 * num_pins
-    return [[gate, *(pin ^ 1 for pin in pins)], *([gate ^ 1, pin] for pin in pins)]
 
 
 class _Merger:
@@ -164,7 +158,7 @@ class _Merger:
         """Returns its pins, and the number of its clauses."""
         if not (fanins := self._fanins[node]):
             return (), 0
-        literals, clauses = self._luts.get(node) or ([*fanins, 2 * node], _and_clauses(len(fanins)))
+        literals, clauses = self._luts.get(node) or ([*fanins, 2 * node], and_clauses(len(fanins)))
         if node not in solver.gates:
             solver.add_gate(node, literals, clauses)
         for pin in literals[:-1] if self._equals else ():

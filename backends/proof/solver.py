@@ -1,7 +1,8 @@
 """Circuits in SAT solvers, which keep what they learn from one question to the next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.simulation import Point
 from semsynth.netlist import FALSE
 
+# Over a gate's pins and then its output: 2k is the k-th of those, and 2k + 1 its inverse.
 Clauses = Sequence[Sequence[int]]
 
 
@@ -20,7 +22,9 @@ class Solver:
         self._inputs, self._cadical = circuit.inputs, cadical
         cadical.add_clause([-_variable(FALSE)])
         for fanins, literal in circuit.gates.items():
-            cadical.append_formula(_and_clauses(_variable(literal), [*map(_variable, fanins)]))
+            cadical.append_formula(
+                _over(map(_variable, [*fanins, literal]), and_clauses(len(fanins)))
+            )
 
     def can_hold(self, literals: Sequence[int], conflicts: int) -> bool | None:
         """Whether they can all be true at once. None if that takes more than `conflicts`."""
@@ -55,16 +59,12 @@ class NearSolver:
         self._minisat.add_clause([-self._variable(FALSE)])
 
     def add_gate(self, node: int, literals: Sequence[int], clauses: Clauses) -> None:
-        """In the clauses, 2k stands for the k-th of the literals, and 2k + 1 for its inverse."""
         self.gates.add(node)
         self.num_clauses += len(clauses)
-        signed = [it for plain in map(self._variable, literals) for it in (plain, -plain)]
-        for clause in clauses:
-            self._minisat.add_clause([signed[it] for it in clause])
+        self._add(literals, clauses)
 
     def add_equality(self, a: int, b: int) -> None:
-        for clause in _and_clauses(self._variable(a), [self._variable(b)]):
-            self._minisat.add_clause(clause)
+        self._add([a, b], and_clauses(1))
 
     def can_differ(self, a: int, b: int, conflicts: int) -> bool | None:
         """None if that takes more than `conflicts`."""
@@ -73,6 +73,10 @@ class NearSolver:
             if verdict is not False:
                 return verdict
         return False
+
+    def _add(self, literals: Sequence[int], clauses: Clauses) -> None:
+        for clause in _over(map(self._variable, literals), clauses):
+            self._minisat.add_clause(clause)
 
     def _variable(self, literal: int) -> int:
         variable = self._variables.setdefault(literal >> 1, 1 + len(self._variables))
@@ -89,8 +93,15 @@ def _solved(solver: Any, assumptions: list[int], conflicts: int) -> bool | None:
         raise KeyboardInterrupt from None
 
 
-def _and_clauses(gate: int, pins: list[int]) -> list[list[int]]:
-    return [[gate, *(-pin for pin in pins)], *([-gate, pin] for pin in pins)]
+@lru_cache(64)
+def and_clauses(num_pins: int) -> Clauses:
+    pins, gate = range(0, 2 * num_pins, 2), 2 * num_pins
+    return [[gate, *(pin ^ 1 for pin in pins)], *([gate ^ 1, pin] for pin in pins)]
+
+
+def _over(variables: Iterable[int], clauses: Clauses) -> list[list[int]]:
+    signed = [it for plain in variables for it in (plain, -plain)]
+    return [[signed[it] for it in clause] for clause in clauses]
 
 
 def _variable(literal: int) -> int:

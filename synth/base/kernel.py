@@ -39,10 +39,9 @@ def kernel(function: Callable[..., Any], *steps: Any) -> Any:
     compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     # numba's cache misses edits to what a kernel takes from other files, so those name its folder.
     functions, seen = (function, *(step.py_func for step in steps)), set[str]()
-    ingredients = b"".join(part for it in functions for part in _ingredients(it, seen))
-    fingerprint = hashlib.sha256(ingredients + _digest(inspect.getfile(StepCompiler))).hexdigest()[
-        :16
-    ]
+    ingredients = [part for it in functions for part in _ingredients(it, seen)]
+    ingredients.append(_digest(inspect.getfile(StepCompiler)))
+    fingerprint = hashlib.sha256(b"".join(ingredients)).hexdigest()[:16]
     usual = numba.config.CACHE_DIR
     folder = Path(usual or cache_folder(), fingerprint)
     if made_writable(folder):

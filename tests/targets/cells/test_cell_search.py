@@ -221,3 +221,13 @@ def test_the_cache_keeps_cells_and_knows_the_library(tmp_path):
     first, again = (cached(edited(tmp_path, "area : 6", "area : 5")) for _ in range(2))
     assert (first.area, first.delay) == (again.area, again.delay) and first.area == 5
     assert cached(edited(tmp_path, "area : 6", "area : 4.5")).area == 4.5
+
+
+@pytest.mark.parametrize("max_delay", ["min", 5.0])
+def test_the_usual_flow_s_circuit_is_a_start_under_any_bound(max_delay):
+    def that_of_yosys(starts, *_, **__):
+        return next(it for it in starts if it.origin == "Yosys")
+
+    options = Options(liberty=TINY, max_delay=max_delay, effort=0)
+    result = search(Spec.from_table(MULTIPLIER), options, Monitor(), that_of_yosys)
+    assert result.area and is_right(result.netlist, MULTIPLIER)
