@@ -123,11 +123,12 @@ class Flows:
         areas = {cell.name: cell.area for cell in meter.library.cells if not cell.is_twin}
 
         def mapped(gates: bytes, mapper: str) -> list[bytes]:
-            """Some steps crash on some circuits, and the others' results then stand."""
+            """Steps can crash or take minutes, and the others' results then stand."""
             script = f"read_lib -w cells.lib; read gates.aig; {mapper}; topo; write_verilog a.v; "
             script += "mfs3 -a -e; topo; write_verilog b.v"
             given = {"gates.aig": gates, "cells.lib": cells}
-            _, files = run_tool([abc_peer.PROGRAM, "-c", script], given, check=False)
+            command = ["timeout", str(self.seconds), abc_peer.PROGRAM, "-c", script]
+            _, files = run_tool(command, given, check=False)
             return [files[name] for name in ("a.v", "b.v") if b"endmodule" in files.get(name, b"")]
 
         texts = (it for pair in product(self._abc_gates, AREA_MAPPERS) for it in mapped(*pair))
