@@ -102,7 +102,8 @@ class Flows:
             "speed": f"{usual} -script speed.abc",
         }
         script = f"""read_rtlil gates.il; {flows[flow]}; rename -top top
-            setundef -zero -undriven; splitnets; opt_clean -purge; write_verilog -noattr top.v"""
+            setundef -zero -undriven; splitnets; opt_clean -purge
+            write_verilog -noattr -simple-lhs top.v"""
         with yosys.run(script, files, MAX_SECONDS) as folder:
             return (folder / "top.v").read_bytes()
 

@@ -36,6 +36,8 @@ from semsynth.targets.target import Target, affordable
 
 GATE_SHARE = 0.35
 MAPPED_GATES = 3000  # in all, of the starts that are mapped without being annealed
+FRONT_GATES = 10_000  # likewise under a bound, of those between the smallest and the shallowest
+MAX_GROWTH = 3  # a start of more times the smallest's gates would hardly move in its share
 DELAY_PRICES = [0.3, 3.0]  # for the mapper, under a bound
 QUICK_FANOUT = 7  # the load on a net of a start for speed, in smallest inverters
 TIGHT, LOOSE = 0.5, 0.9  # a bound, relative to the delay of a mapping before it is annealed
@@ -108,11 +110,12 @@ class Cells(Target):
             depth = UNBOUNDED
         gate_starts = sorted((it for it in starts if not it.is_mapped), key=self.basis.cost)
         chosen = gate_starts[:1] + affordable(gate_starts[1:], MAPPED_GATES - gate_starts[0].size)
+        shallowest, *deeper = self._gates.front(gate_starts)
         if depth != UNBOUNDED:
-            chosen.append(min(gate_starts, key=lambda start: start.depth))
+            chosen = [*dict.fromkeys([*chosen, *affordable(deeper[::-1], FRONT_GATES), shallowest])]
         bound = depth.levels
         if depth.is_default:
-            bound = self.delay(depth.usual or self.mapped(chosen[-1], 0))
+            bound = self.delay(depth.usual or self.mapped(shallowest, 0))
         if budget.left:
             chosen += self._annealed_gates(gate_starts, care, budget, bound, seed)
         circuits = [it for gates in chosen for it in self._mappings(gates, bound)]
@@ -147,7 +150,8 @@ class Cells(Target):
         def annealed(goal: DepthGoal, share: Budget) -> list[Netlist]:
             return [self._gates.smallest(starts, care, share, depth=goal, table=None, seed=seed)]
 
-        share = budget.part(GATE_SHARE)
+        share, most = budget.part(GATE_SHARE), max(MAPPED_GATES, MAX_GROWTH * starts[0].size)
+        starts = [it for it in starts if it.size <= most]
         if bound is None:
             found = annealed(UNBOUNDED, share)
         else:

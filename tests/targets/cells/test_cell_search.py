@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from semsynth.netlist import Builder
 from semsynth.netlist.simulate import simulate
 from semsynth.options import Options
 from semsynth.spec import Spec
+from semsynth.targets.cells import cell_target
 from semsynth.targets.cells.adders import with_adders
 from semsynth.targets.cells.buffering import buffered
 from semsynth.targets.cells.frame import window_timer
@@ -231,3 +233,22 @@ def test_the_usual_flow_s_circuit_is_a_start_under_any_bound(max_delay):
     options = Options(liberty=TINY, max_delay=max_delay, effort=0)
     result = search(Spec.from_table(MULTIPLIER), options, Monitor(), that_of_yosys)
     assert result.area and is_right(result.netlist, MULTIPLIER)
+
+
+def test_a_start_between_the_smallest_and_the_shallowest_can_meet_a_bound(monkeypatch):
+    def all_of(groups):
+        builder = Builder(12)
+        trees = (builder.all_of(builder.inputs[start:end]) for start, end in groups)
+        return builder.finish([reduce(builder.and_, trees)])
+
+    monkeypatch.setattr(cell_target, "MAPPED_GATES", 0)
+    chain = all_of((at, at + 1) for at in range(12))
+    between = all_of([(0, 4), (4, 8), (8, 10), (9, 12)]).named("between")
+    shallowest = all_of([(0, 8), (5, 12)])
+    assert chain.size < between.size < shallowest.size
+    assert chain.depth > between.depth > shallowest.depth
+    target = Options(liberty=TINY).cell_target()
+    bound = DepthGoal(target.mapped(between, 0).delay)
+    starts, budget = [chain, between, shallowest], Budget.of(work=0)
+    found = target.smallest(starts, Care(), budget, depth=bound, table=None, seed=0)
+    assert found.origin == "between"
