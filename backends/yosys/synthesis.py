@@ -77,6 +77,8 @@ _TO_GATES = f"""
 hierarchy -check; flatten; tribuf -logic; deminout; {LOGGED} synth -run coarse:fine
 {_WORDS_DONE}
 opt -fast -full; memory_map -rom-only; opt -full; techmap; opt -fast
+# These get one form, as Yosys may read their Verilog back with other levels or an enable.
+dfflegalize -cell $_DFFSR_?PP_ 01 -cell $_ALDFF_?P_ 01 t:$_DFFSR* t:$_ALDFF*
 """
 _MARK = f"""
 proc

@@ -11,6 +11,8 @@ from semsynth.backends.yosys.wiring import Wiring
 from semsynth.base.text import counted
 from semsynth.design import timing
 
+_SETTABLE = "$_DFFSR", "$_ALDFF"  # flip-flops that are more than a `Register` can describe
+
 
 @dataclass(frozen=True)
 class Census:
@@ -26,10 +28,14 @@ class Census:
     def of(cls, design: Wiring) -> "Census":
         carries = {gate.cell for gate in design.gates.values() if gate.kind == CARRY}
         rams = sum(box.is_memory for box in design.boxes.values())
+        flip_flops = sum(
+            bool(box.register) or design.cells[name]["type"].startswith(_SETTABLE)
+            for name, box in design.boxes.items()
+        )
         parts = [cls.of(part) for part in design.submodules]
         return cls(
             size_of(design),
-            len(design.registers) + sum(it.flip_flops for it in parts),
+            flip_flops + sum(it.flip_flops for it in parts),
             rams + sum(it.rams for it in parts),
             len(carries) + sum(it.carries for it in parts),
             timing.depths(design),

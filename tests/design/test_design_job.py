@@ -160,6 +160,26 @@ def test_check_finds_a_generic_memory_again(project):
     assert "small.v implements fifo.v" in command("check fifo.v small.v")
 
 
+@pytest.mark.parametrize("target", ["xaig", "lut4"])
+def test_check_accepts_yosys_s_logic_before_asynchronous_pins(project, target):
+    Path("held.v").write_text(
+        """
+        module held (input clk, s, r, a, b, c, output reg p, q, w, l);
+            always @(posedge clk or posedge s or posedge r)
+                if (r) q <= 0; else if (s) q <= 1; else q <= a ^ q;
+            always @(posedge clk or negedge s or posedge r)
+                if (!s) p <= 1; else if (r) p <= 0; else if (c) p <= a ^ b ^ p;
+            always @(posedge clk or posedge r) if (r) w <= a; else w <= w ^ c;
+            always @* if (s) l = a ? b : c;
+        endmodule
+        """
+    )
+    assert "3 flip-flops" in command(f"held.v --target {target} --effort 0 -o small.v")
+    assert "small.v implements held.v" in command("check held.v small.v")
+    Path("other.v").write_text(Path("held.v").read_text().replace("(r) q <= 0", "(r) q <= 1"))
+    command("check other.v small.v", 1)
+
+
 SHIFTING = """
 module shifting (input clk, input [1:0] op, input [7:0] at, input [3:0] by, output [15:0] y);
     reg [15:0] words [0:255], result;

@@ -11,11 +11,12 @@ from semsynth.backends.yosys.module import Mismatch
 from semsynth.design.stitching import first_free_net, lut_cell
 
 
-def planted(fault):
+def planted(fault, is_mapped_alike=True):
     given = mixed("ice40", "lut4")
     design = given.mapped.with_parts(**copy.deepcopy(given.mapped.module))
     fault(design)
-    prove_equal(given.reference, design.with_parts(), TimeLimit(), (), given.mapped)
+    paths_like = given.mapped if is_mapped_alike else None
+    prove_equal(given.reference, design.with_parts(), TimeLimit(), (), paths_like)
 
 
 def pins(design, name):
@@ -84,10 +85,11 @@ def test_the_usual_mapping_is_proven():
     assert planted(lambda design: None) is None
 
 
+@pytest.mark.parametrize("is_mapped_alike", [True, False])
 @pytest.mark.parametrize("message", FAULTS)
-def test_a_planted_fault_is_caught(message):
+def test_a_planted_fault_is_caught(message, is_mapped_alike):
     with pytest.raises(Mismatch, match=message):
-        planted(FAULTS[message])
+        planted(FAULTS[message], is_mapped_alike)
 
 
 def test_a_wrong_initial_value_is_caught():

@@ -13,8 +13,13 @@ Paths = tuple[set[tuple[str, str, int]], int]  # the sources at which they start
 _DATA, _CLOCK, _CLEAR = "data", "clock", "asynchronous reset"
 
 
-def require_no_new_paths(reference: Wiring, candidate: Wiring, pairs: Mapping[str, str]) -> None:
-    """No clock, asynchronous pin or path between domains may gain a source or a gate."""
+def require_no_new_paths(
+    reference: Wiring, candidate: Wiring, pairs: Mapping[str, str], *, is_mapped_alike: bool
+) -> None:
+    """No clock, asynchronous pin or path between domains may gain a source or a gate.
+
+    Unless the two are mapped alike, their numbers of gates say only whether a path has any.
+    """
     old = _delicate_paths(reference, {})
     for (own, pin), (sources, num_gates) in _delicate_paths(candidate, pairs).items():
         if own not in pairs:
@@ -24,7 +29,8 @@ def require_no_new_paths(reference: Wiring, candidate: Wiring, pairs: Mapping[st
             old_gates += max(
                 0, _num_controls(reference, pairs[own]) - _num_controls(candidate, own)
             )
-        if sources - old_sources or num_gates > old_gates:
+        has_grown = num_gates > old_gates and (is_mapped_alike or not old_gates)
+        if sources - old_sources or has_grown:
             where = "a path from another clock's domain into" if pin == _DATA else f"the {pin} of"
             raise Mismatch(f"it has new logic on {where} {pairs[own]}")
 
@@ -36,6 +42,8 @@ def _num_controls(design: Wiring, name: str) -> int:
 
 def _delicate_paths(design: Wiring, pairs: Mapping[str, str]) -> dict[Key, Paths]:
     def key(pin: Pin) -> Key:
+        if pin.name in ("S", "R") and design.cells[pin.cell]["type"].startswith("$_DFFSR"):
+            return pin.cell, _CLEAR  # each reading of its Verilog makes the one yield to the other
         if pin.cell not in design.registers:
             return pin.cell, f"pin {pin.name}"
         if not pin.is_direct:

@@ -78,10 +78,11 @@ def prove_equal(
         what, where = next(fault for fault in faults if values[fault[1]])
         raise Mismatch(what + _example(old, where, values) + _unpaired(reference, candidate, pairs))
     like = paths_like or reference
-    require_no_new_paths(like, candidate, matched_boxes(like, candidate) if paths_like else pairs)
+    like_pairs = matched_boxes(like, candidate) if paths_like else pairs
+    require_no_new_paths(like, candidate, like_pairs, is_mapped_alike=paths_like is not None)
     for name in dict.fromkeys(it.name for it in reference.submodules):
         parts = [it.part(name) for it in (reference, candidate, like)]
-        prove_equal(parts[0], parts[1], budget, (), parts[2])
+        prove_equal(parts[0], parts[1], budget, (), paths_like and parts[2])
 
 
 class _Values(Ternary):
