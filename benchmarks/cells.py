@@ -63,12 +63,11 @@ class Flows:
         self.spec, self.seconds = spec, seconds
 
     def measure(self, flow: str, meter: Meter, known: dict[str, Row]) -> Row:
+        if flow.startswith("ours at "):
+            peer = known[flow.removeprefix("ours at ")]
+            return self._ours(meter, math.floor(1000 * float(peer["delay"])) / 1000)
         if flow.startswith("ours"):
-            peer = known.get(flow.removeprefix("ours at "))
-            bound = "none" if flow == "ours unbounded" else "min"
-            return self._ours(
-                meter, math.floor(1000 * float(peer["delay"])) / 1000 if peer else bound
-            )
+            return self._ours(meter, "none" if flow == "ours unbounded" else "min")
         return counted(meter, self._abc(meter) if flow == "abc" else self._yosys(meter, flow))
 
     def _ours(self, meter: Meter, bound: float | str) -> Row:
