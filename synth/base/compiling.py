@@ -5,6 +5,7 @@ changes what a kernel computes.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import binding as llvm
@@ -15,8 +16,21 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import register_pass
 from numba.core.datamodel.models import TupleModel
 from numba.core.lowering import Lower
+from numba.core.registry import CPUDispatcher
 from numba.core.typed_passes import NativeLowering
 from numba.extending import register_model
+
+
+class Step(CPUDispatcher):
+    """numba would compile a step again for each constant and each width of integer it is given."""
+
+    def get_call_template(self, args: Sequence[Any], kws: dict[str, Any]) -> Any:
+        return super().get_call_template([*map(_widened, args)], kws)
+
+
+def _widened(kind: Any) -> Any:
+    is_signed = isinstance(kind, types.Integer) and kind.signed
+    return types.int64 if is_signed else types.unliteral(kind)
 
 
 class StepCompiler(Compiler):

@@ -18,7 +18,7 @@ from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 from semsynth.base.bits import Words
-from semsynth.base.compiling import StepCompiler
+from semsynth.base.compiling import Step, StepCompiler
 from semsynth.base.folders import cache_folder, made_writable
 
 # The cast to a kernel's usual integer; numba's int() would keep an int32 or a uint32 as it is.
@@ -71,13 +71,18 @@ class _RepairedCache(FunctionCache):
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a step of a kernel. It must not allocate: arrays go without reference counts."""
-    return numba.njit(function, **INLINED, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return _step(function, INLINED)
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """As `inlined`, for a large step that is better optimised once than in every caller."""
-    options = INLINED | {"forceinline": False}
-    return numba.njit(function, **options, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return _step(function, INLINED | {"forceinline": False})
+
+
+def _step(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    step = numba.njit(function, **options, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    step.__class__ = Step
+    return step
 
 
 @contextmanager
