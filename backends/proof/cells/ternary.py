@@ -5,7 +5,9 @@ downstream of an `x`, which is therefore harmless exactly where the table does n
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
+from itertools import compress
+from operator import and_, or_
 
 from semsynth.backends.proof.circuit import Circuit
 from semsynth.backends.proof.lookup import MAX_PINS, looked_up
@@ -91,17 +93,15 @@ class Ternary:
 
     def cover(self, table: Sequence[str], inputs: Word, num_products: int) -> Value:
         """For each product and input, `table` has two flags: it must be 0, and it must be 1."""
-        if inputs and _fits_a_lut(inputs):
-            return self._lut(_truth_table(table, len(inputs), num_products), inputs)
-        literals = [literal for value in inputs for literal in (inverse(value), value)]
-        return self.any(
-            self.all(
-                literal
-                for place, literal in enumerate(literals, product * len(literals))
-                if table[place] == "1"
-            )
+        width = 2 * len(inputs)
+        products = [
+            [flag == "1" for flag in table[product * width : (product + 1) * width]]
             for product in range(num_products)
-        )
+        ]
+        if inputs and _fits_a_lut(inputs):
+            return self._lut(_truth_table(products, len(inputs)), inputs)
+        literals = [literal for value in inputs for literal in (inverse(value), value)]
+        return self.any(self.all(compress(literals, flags)) for flags in products)
 
     def _lut(self, table: int, pins: Word) -> Value:
         literal = looked_up(self.circuit, table, [certain for certain, _ in pins])
@@ -112,13 +112,7 @@ def _fits_a_lut(pins: Word) -> bool:
     return len(pins) <= MAX_PINS and all(certain == possible for certain, possible in pins)
 
 
-def _truth_table(flags: Sequence[str], num_pins: int, num_products: int) -> int:
+def _truth_table(products: Iterable[Sequence[bool]], num_pins: int) -> int:
     literals = [literal for pin in pin_tables(num_pins) for literal in (~pin, pin)]
-    table = 0
-    for product in range(num_products):
-        rows = all_ones(num_pins)
-        for place, literal in enumerate(literals, product * len(literals)):
-            if flags[place] == "1":
-                rows &= literal
-        table |= rows
-    return table
+    rows = (reduce(and_, compress(literals, flags), all_ones(num_pins)) for flags in products)
+    return reduce(or_, rows, 0)
