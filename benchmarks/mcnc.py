@@ -21,7 +21,15 @@ READING = {  # what a file leaves open
     "csv-seven-segment.csv": ["--ignore", "#", "--inputs", "4"],
     "condensed-cover.csv": ["--overlap", "or"],
 }
-REFUSED = {"cases/on-off-conflict.pla"}
+REFUSED = {  # cases that are wrong, or ambiguous without an option
+    "cases/after-eof.hex",
+    "cases/fsm.kiss2",
+    "cases/high-base.hex",
+    "cases/on-off-conflict.pla",
+    "cases/signed.hex",
+    "cases/typo.memb",
+    "cases/word-addressed.hex",
+}
 BAD_INPUT = "2"  # the exit status
 
 Row = dict[str, str]
